@@ -1,0 +1,2 @@
+export * as Token from "./Token.ts"
+export type * from "./Writer.ts"
