@@ -1,0 +1,69 @@
+/** Bots choose a move from what their seat has been sent, so they play the same in the node and over a socket. */
+import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
+import type * as Game from "./Game.ts"
+import { search } from "./internal/search.ts"
+import type { Random } from "./Random.ts"
+
+/** All that a bot knows. */
+export interface Sight<View = unknown, Move = string, Event = unknown> {
+  readonly seat: Game.Seat
+  readonly view: View
+  /** The match's events that reached this seat, oldest first. After a lost connection some may be missing. */
+  readonly events: ReadonlyArray<Event>
+  /** Empty if the game does not list its moves. */
+  readonly legal: ReadonlyArray<Move>
+  readonly random: Random
+}
+
+/** Work in slices. Other matches run at each `yield`, so yield about once a millisecond. */
+export type Thought<Move> = Generator<void, Move, void>
+
+// Taken from a method, whose parameter TypeScript compares both ways, so that every game is a `Game.Any`.
+export type Strategy<View, Move, Event> = {
+  choose(sight: Sight<View, Move, Event>): Move | Thought<Move>
+}["choose"]
+
+const strategies = (game: Game.Any): ReadonlyMap<string, Strategy<unknown, unknown, unknown>> => {
+  const { legal, view, bots = {} } = game.rules
+  const all = new Map<string, Strategy<unknown, unknown, unknown>>()
+  if (legal) all.set("random", (sight) => sight.random.pick(sight.legal))
+  if (legal && !view) all.set("strong", (sight) => search(game, sight))
+  for (const [level, strategy] of Object.entries(bots)) all.set(level, strategy)
+  // With hidden information there is nothing general to search, so the best on offer stands in.
+  const best = [...all.values()].at(-1)
+  if (best && !all.has("strong")) all.set("strong", best)
+  return all
+}
+
+/** The levels that a game's bots come in. It has none, or `strong` among them. */
+export const levels = (game: Game.Any): ReadonlyArray<string> => [...strategies(game).keys()]
+
+const isThought = (value: unknown): value is Thought<unknown> =>
+  Object.prototype.toString.call(value) === "[object Generator]"
+
+/** Chooses a move, as it is spelt on the wire, in slices. It throws if the game has no such level. */
+export function* think(game: Game.Any, level: string, sight: Sight): Thought<string> {
+  const strategy = strategies(game).get(level)
+  if (strategy === undefined) throw new RangeError(`${game.title} has no ${level} bot`)
+  const choice = strategy({ ...sight, legal: sight.legal.map((text) => Result.getOrThrow(game.moves.read(text))) })
+  return game.moves.write(isThought(choice) ? yield* choice : choice)
+}
+
+/** Chooses a move without a pause: for tests, and programs with nothing else to do. */
+export const decide = (game: Game.Any, level: string, sight: Sight): string => {
+  const thought = think(game, level, sight)
+  let slice = thought.next()
+  while (!slice.done) slice = thought.next()
+  return slice.value
+}
+
+/** Chooses a move, and lets other fibers and sockets run between slices. A bot that throws is a defect. */
+export const choose = (game: Game.Any, level: string, sight: Sight): Effect.Effect<string> =>
+  Effect.gen(function* () {
+    const thought = think(game, level, sight)
+    for (let slice = thought.next(); ; slice = thought.next()) {
+      if (slice.done) return slice.value
+      yield* Effect.yieldNow
+    }
+  })

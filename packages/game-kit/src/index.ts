@@ -1,0 +1,5 @@
+export * as Bot from "./Bot.ts"
+export * as Dialect from "./Dialect.ts"
+export * as Game from "./Game.ts"
+export * as Match from "./Match.ts"
+export * as Random from "./Random.ts"

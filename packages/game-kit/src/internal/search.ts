@@ -1,0 +1,134 @@
+import type { Sight, Thought } from "../Bot.ts"
+import * as Game from "../Game.ts"
+import * as Random from "../Random.ts"
+
+/** Work is counted in moves played and not in time, so that a seed gives the same choice on any machine. */
+const budget = 30_000
+const slice = 250
+const longestPlayout = 300
+
+interface Node {
+  readonly move: unknown
+  /** Who made `move`. */
+  readonly seat: Game.Seat
+  readonly children: Map<string, Node>
+  visits: number
+  /** The sum of the results for `seat`. */
+  score: number
+  /** How the match ends from here with best play, once that is certain. */
+  proven: Game.Outcome | undefined
+}
+
+const worth = (outcome: Game.Outcome | undefined, seat: Game.Seat): number =>
+  outcome === undefined || outcome.winners.length === 0 ? 0.5 : outcome.winners.includes(seat) ? 1 : 0
+
+const best = <A>(items: Iterable<A>, rate: (item: A) => number): A => {
+  let top: A | undefined
+  let topRating = -Infinity
+  for (const item of items) {
+    const rating = rate(item)
+    if (top === undefined || rating > topRating) [top, topRating] = [item, rating]
+  }
+  return top!
+}
+
+const nothing = (): void => {}
+
+/**
+ * Monte Carlo tree search, for games whose view is their state. The tree holds moves and not states, so chance is
+ * drawn afresh on each descent. Until the rules first draw, wins and losses are also proved and passed up the tree.
+ */
+export function* search(game: Game.Any, sight: Sight<unknown, unknown>): Thought<unknown> {
+  if (sight.legal.length === 1) return sight.legal[0]
+  const { rules } = game
+  const random = Random.quick(sight.random)
+  let certain = true
+  let played = 0
+
+  const play = (state: unknown, move: unknown, seat: Game.Seat): unknown => {
+    played++
+    const next = rules.play(state, move, Object.assign(table, { seat }))
+    if (Game.isIllegal(next)) throw new Error(`play refused "${game.moves.write(move)}", which legal lists`)
+    return next
+  }
+  const table = {
+    get random() {
+      certain = false
+      return random
+    },
+    emit: nothing,
+    promptAgain: nothing
+  }
+  const mover = (state: unknown): Game.Seat => {
+    const turn = rules.turn(state)
+    return typeof turn === "number" ? turn : turn[0]!
+  }
+  const node = (move: unknown, seat: Game.Seat): Node => ({
+    move,
+    seat,
+    children: new Map(),
+    visits: 0,
+    score: 0,
+    proven: undefined
+  })
+
+  const descend = (parent: Node, seat: Game.Seat, moves: ReadonlyArray<unknown>): Node => {
+    const children = moves.map((move) => {
+      const key = `${seat} ${game.moves.write(move)}`
+      if (!parent.children.has(key)) parent.children.set(key, node(move, seat))
+      return parent.children.get(key)!
+    })
+    const untried = children.filter((child) => child.visits === 0)
+    if (untried.length > 0) return random.pick(untried)
+    return best(children, (child) =>
+      certain && child.proven && worth(child.proven, seat) === 0
+        ? -1
+        : child.score / child.visits + Math.sqrt(Math.log(parent.visits) / child.visits)
+    )
+  }
+
+  const prove = (parent: Node): void => {
+    const children = [...parent.children.values()]
+    const top = best(children, (child) => (child.proven ? worth(child.proven, child.seat) : -1))
+    if (top.proven && (worth(top.proven, top.seat) === 1 || children.every((child) => child.proven))) {
+      parent.proven = top.proven
+    }
+  }
+
+  const root = node(undefined, sight.seat)
+  let pause = slice
+  while (played < budget && !(certain && root.proven)) {
+    const path = [root]
+    let state = sight.view
+    let outcome: Game.Outcome | undefined
+    let leaf = root
+    do {
+      const seat = leaf === root ? sight.seat : mover(state)
+      leaf = descend(leaf, seat, leaf === root ? sight.legal : rules.legal!(state, seat))
+      path.push(leaf)
+      state = play(state, leaf.move, seat)
+      outcome = rules.outcome(state) ?? (certain ? leaf.proven : undefined)
+    } while (!outcome && leaf.visits > 0)
+    leaf.proven = outcome
+
+    for (let depth = 0; !outcome && depth < longestPlayout; depth++) {
+      const seat = mover(state)
+      state = play(state, random.pick(rules.legal!(state, seat)), seat)
+      outcome = rules.outcome(state)
+    }
+    for (const visited of path.toReversed()) {
+      visited.visits++
+      visited.score += worth(outcome, visited.seat)
+      if (certain && leaf.proven && visited !== leaf) prove(visited)
+    }
+    if (played >= pause) {
+      pause = played + slice
+      yield
+    }
+  }
+  // A proved win or loss outranks any estimate; otherwise the move that the search kept coming back to is the safest.
+  return best(root.children.values(), (child) => {
+    const proved = certain && child.proven ? worth(child.proven, sight.seat) : 0.5
+    return proved * 4 * budget + child.visits
+  }).move
+}
