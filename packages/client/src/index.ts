@@ -1,1 +1,7 @@
+export type { Client, ConnectOptions, JoinOptions, Listeners } from "./Client.ts"
+export { ClientError } from "./ClientError.ts"
+export { connect } from "./connect.ts"
+export type { RoomOptions, SeatStorage } from "./internal/place.ts"
 export * as Protocol from "./Protocol.ts"
+export type { Snapshot, Turn } from "./Snapshot.ts"
+export * as Transport from "./Transport.ts"
