@@ -1,2 +1,7 @@
+export { Disk } from "./Disk.ts"
+export { History, type HistoryReader, MatchNotFound } from "./History.ts"
+export { Journal, type JournalOptions, type OpenJournal } from "./Journal.ts"
+export { JournalError } from "./JournalError.ts"
+export * from "./Match.ts"
 export * as Token from "./Token.ts"
 export type * from "./Writer.ts"

@@ -1,0 +1,56 @@
+/** What History tells of a match. Times are milliseconds since 1970. */
+import type { MatchEnd, Tapped } from "./Writer.ts"
+
+export interface MatchSummary {
+  readonly id: string
+  readonly game: string
+  readonly room: string
+  /** Names, by seat. */
+  readonly players: ReadonlyArray<string>
+  readonly startedAt: number
+  /** Absent while the match is in play, or frozen until the node's next start. */
+  readonly end?: MatchEnd & { readonly at: number }
+}
+
+export interface MatchQuery {
+  readonly game?: string | undefined
+  readonly player?: string | undefined
+  /** Started at or after this time. */
+  readonly since?: number | undefined
+  /** Started before this time. */
+  readonly until?: number | undefined
+  /** Only the latest so many of those that fit. */
+  readonly last?: number | undefined
+}
+
+/** An input to the room, as the engine encoded it. */
+export interface EntryEvent {
+  readonly kind: "entry"
+  readonly at: number
+  readonly seq: number
+  readonly entry: unknown
+}
+
+/** A record of a connection that held a seat. Those before its `seat` record are how it came to the match. */
+export interface ConnectionEvent extends Tapped {
+  readonly seat: number
+  readonly protocol: string
+}
+
+/** `restart`: the node started again, so every connection before it is gone. `damaged`: a record cannot be read. */
+export interface NodeEvent {
+  readonly kind: "restart" | "damaged"
+  readonly at: number
+}
+
+export type MatchEvent = EntryEvent | ConnectionEvent | NodeEvent
+
+export interface RecordedMatch {
+  readonly match: MatchSummary
+  readonly events: ReadonlyArray<MatchEvent>
+}
+
+/** Names are the same whatever their letter case, and however their accents were typed. */
+export const sameName = (a: string, b: string): boolean => fold(a) === fold(b)
+
+const fold = (name: string): string => name.trim().normalize("NFC").toLowerCase()

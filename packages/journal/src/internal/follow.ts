@@ -1,0 +1,148 @@
+/** Sorts a segment's records into the matches that they belong to. */
+import type { MatchEvent, RecordedMatch } from "../Match.ts"
+import type { Tapped } from "../Writer.ts"
+import { readSegment } from "./archive.ts"
+import { type Catalogue, summaryOf } from "./Catalogue.ts"
+import { describe } from "./describe.ts"
+import type { IndexedMatch, StoredRecord } from "./format.ts"
+import { scan } from "./scan.ts"
+
+/** How many of a connection's records from before it took its seat are shown with the match. */
+const approachLength = 32
+
+interface Followed {
+  readonly match: IndexedMatch
+  events: Array<{ readonly order: number; readonly event: MatchEvent }>
+}
+
+interface Seated {
+  readonly followed: Followed | undefined
+  readonly seat: number
+  readonly protocol: string
+}
+
+class Router {
+  readonly followed = new Map<string, Followed>()
+  readonly #byLog = new Map<number, Array<Followed>>()
+  readonly #seated = new Map<number, Seated>()
+  readonly #approaches = new Map<number, Array<{ readonly order: number; readonly record: Tapped }>>()
+  /** Those that have an entry already, and so may be touched by a restart. */
+  readonly #inPlay = new Set<Followed>()
+  #order = 0
+
+  follow(match: IndexedMatch): Followed {
+    const followed: Followed = { match, events: [] }
+    this.followed.set(match.id, followed)
+    const sharing = this.#byLog.get(match.log)
+    if (sharing) sharing.push(followed)
+    else this.#byLog.set(match.log, [followed])
+    return followed
+  }
+
+  forget(followed: Followed): void {
+    const { id, log } = followed.match
+    const sharing = this.#byLog.get(log) ?? []
+    sharing.splice(sharing.indexOf(followed), 1)
+    if (sharing.length === 0) this.#byLog.delete(log)
+    this.followed.delete(id)
+    this.#inPlay.delete(followed)
+  }
+
+  readonly route = (record: StoredRecord, at: number): void => {
+    const [subject] = record
+    const order = this.#order++
+    if (record[1] === "entry") {
+      const [, kind, seq, entry] = record
+      const followed = this.#byLog.get(subject)?.findLast(({ match }) => match.seq <= seq)
+      if (!followed || seq >= (followed.match.end?.seq ?? Infinity)) return
+      followed.events.push({ order, event: { kind, at, seq, entry } })
+      this.#inPlay.add(followed)
+    } else if (record[1] === "end") {
+      const followed = this.followed.get(record[2].id)
+      if (followed) this.#inPlay.delete(followed)
+    } else if (record[1] === "boot") {
+      for (const { events } of this.#inPlay) events.push({ order, event: { kind: "restart", at } })
+      this.#seated.clear()
+      this.#approaches.clear()
+    } else if (record[1] === "damaged") {
+      const followed = this.#seated.get(subject)?.followed ?? this.#byLog.get(subject)?.find((f) => this.#inPlay.has(f))
+      followed?.events.push({ order, event: { kind: "damaged", at } })
+    } else this.#routeConnection(record, at, order)
+  }
+
+  #routeConnection(stored: StoredRecord, at: number, order: number): void {
+    const described = describe(stored)
+    if (!described) return
+    const [connection] = stored
+    const record: Tapped = { at, connection, kind: described.kind, text: described.text }
+    if (stored[1] === "seat") {
+      this.#seated.set(connection, { followed: this.followed.get(stored[2]), seat: stored[3], protocol: stored[4] })
+    }
+    const seated = this.#seated.get(connection)
+    const approach = this.#approaches.get(connection) ?? []
+    approach.push({ order, record })
+    if (seated) {
+      const { followed, seat, protocol } = seated
+      for (const step of approach)
+        followed?.events.push({ order: step.order, event: { ...step.record, seat, protocol } })
+      if (record.kind === "unseat" || record.kind === "close") this.#seated.delete(connection)
+    }
+    if (approach.length > approachLength) approach.shift()
+    if (seated || record.kind === "close") this.#approaches.delete(connection)
+    else this.#approaches.set(connection, approach)
+  }
+}
+
+const takeEvents = (followed: Followed): Array<MatchEvent> =>
+  followed.events
+    .splice(0)
+    .toSorted((a, b) => a.order - b.order)
+    .map(({ event }) => event)
+
+/** A match's players arrive before its start and hear its last lines after its end, perhaps a segment away. */
+const lastSegmentOf = (match: IndexedMatch): number => (match.end?.segment ?? Infinity) + 1
+
+/** One match's events, a segment's worth at a time. */
+export async function* eventsOf(catalogue: Catalogue, id: string): AsyncGenerator<Array<MatchEvent>> {
+  const [match] = await catalogue.find(id)
+  if (match?.id !== id) return
+  const router = new Router()
+  const followed = router.follow(match)
+  const subjects = new Set([match.log])
+  const last = Math.min(lastSegmentOf(match), catalogue.lastSegment)
+  const read = async (segment: number): Promise<Buffer> =>
+    (segment <= last ? await readSegment(catalogue.folder, segment) : undefined) ?? Buffer.alloc(0)
+
+  // Who takes a seat is read one segment ahead, so that their approach is not passed over.
+  let bytes = await read(match.segment - 1)
+  let reading = read(match.segment)
+  for (let segment = match.segment - 1; segment <= last; segment++) {
+    const ahead = await reading
+    reading = read(segment + 2)
+    reading.catch(() => {}) // It fails where it is awaited, if the reader gets that far.
+    scan(ahead, { kinds: ["seat"], about: id }, ([connection]) => subjects.add(connection))
+    scan(bytes, { subjects, orNode: ["boot", "end"] }, router.route)
+    bytes = ahead
+    if (segment >= match.segment) yield takeEvents(followed)
+  }
+}
+
+/** Every match, each as soon as no later segment can add to it. */
+export async function* everyMatch(catalogue: Catalogue): AsyncGenerator<Array<RecordedMatch>> {
+  const router = new Router()
+  const segments = await catalogue.segments()
+  const followFrom = async (segment: number | undefined): Promise<void> => {
+    if (segment !== undefined) for (const match of (await catalogue.startedIn(segment)).matches) router.follow(match)
+  }
+  await followFrom(segments[0])
+  for (const [position, segment] of segments.entries()) {
+    const next = segments[position + 1]
+    await followFrom(next)
+    scan((await readSegment(catalogue.folder, segment)) ?? Buffer.alloc(0), {}, router.route)
+    const complete = [...router.followed.values()].filter(
+      ({ match }) => next === undefined || lastSegmentOf(match) < next
+    )
+    for (const followed of complete) router.forget(followed)
+    yield complete.map((followed) => ({ match: summaryOf(followed.match), events: takeEvents(followed) }))
+  }
+}
