@@ -9,4 +9,6 @@ export interface Entry {
 }
 
 /** Every command, in the order of `croupier --help`. Only the one that is run gets loaded. */
-export const commands: Readonly<Record<string, Entry>> = {}
+export const commands: Readonly<Record<string, Entry>> = {
+  matches: { summary: "List past matches", load: () => import("./commands/matches.ts") }
+}
