@@ -1,0 +1,96 @@
+import type * as Duration from "effect/Duration"
+import type * as Effect from "effect/Effect"
+import type { CallError } from "./errors.ts"
+import type { Effectful } from "./internal/body.ts"
+import { makeClients } from "./internal/client.ts"
+import { define, type Definition, type HasState } from "./internal/definition.ts"
+import { type AnyCallbacks, dispatching } from "./internal/dispatch.ts"
+import type { ApiOf, CallResult, ContinueIn, Handlers, HandlerServices, Result, StateOf } from "./internal/inference.ts"
+import { persisting } from "./internal/persistence.ts"
+import type { ServicesOf, ToResolve, ValueOf } from "./internal/services.ts"
+import { defaultTimeout } from "./internal/time.ts"
+import type { Address, HasPid, MailboxOptions, Pid, Signal, WhenFull } from "./Pid.ts"
+import type { SendError } from "./Process.ts"
+import type { Reason } from "./Reason.ts"
+import * as Sys from "./Sys.ts"
+
+export type { ClientOptions, Definition } from "./internal/definition.ts"
+export type { StartOptions } from "./internal/start.ts"
+export * from "./Step.ts"
+
+/** A running server: one method per call and cast, and its pid. */
+export type Server<Api, State, Info = never, SendError = never> = Api & HasPid<Info, SendError> & HasState<State>
+
+/** The type of a running server, given the type of its definition. */
+export type Of<D extends { readonly at: (server: HasPid) => HasPid }> = ReturnType<D["at"]>
+
+type OrEffectful<A> = A | Effectful<A, unknown, unknown>
+
+/**
+ * Defines a server. Its client is inferred from the handlers, which run one at a time and in order of arrival.
+ * Every callback may return a plain value or an Effect, or be a generator.
+ */
+export const make = <
+  Init,
+  Arg = void,
+  Info = never,
+  SelfInfo = never,
+  Continue = never,
+  Calls extends Handlers<StateOf<Init>, CallResult<StateOf<Init>, Continue>> = {},
+  Casts extends Handlers<StateOf<Init>, Result<StateOf<Init>, Continue>> = {},
+  OnInfo extends Result<StateOf<Init>, Continue> = never,
+  OnContinue extends Result<StateOf<Init>, Continue> = never,
+  OnTimeout extends Result<StateOf<Init>, Continue> = never,
+  OnTerminate = never,
+  OnLoad extends OrEffectful<StateOf<Init>> = never,
+  OnSave = never,
+  OnCodeChange extends OrEffectful<StateOf<Init>> = never,
+  Policy extends WhenFull = never
+>(
+  name: string,
+  callbacks: {
+    /** Gives the first state, or a step. Annotate `self` as `Pid<Message>` to send to it. */
+    readonly init: (arg: Arg, self: Pid<SelfInfo, never>) => Init
+    readonly calls?: Calls & Handlers<StateOf<Init>, unknown>
+    readonly casts?: Casts & Handlers<StateOf<Init>, unknown>
+    /** Plain messages, timers and signals. Without it, they are logged and dropped. */
+    readonly info?: (state: StateOf<Init>, message: Info | NoInfer<SelfInfo> | Signal) => OnInfo
+    readonly continue?: (state: StateOf<Init>, step: Continue) => OnContinue
+    /** Runs when a step's `timeout` has passed with no message. */
+    readonly timeout?: (state: StateOf<Init>) => OnTimeout
+    /** Runs on a stop or a crash. It runs on an exit signal, a supervisor's included, only with `trapExits`. */
+    readonly terminate?: (state: StateOf<Init>, reason: Reason) => OnTerminate
+    /** Runs after `init`, and gives the state to begin with: what was saved, or else `initial`. */
+    readonly load?: (initial: StateOf<Init>, arg: Arg) => OnLoad
+    /** Runs after each callback that returns a different state, before its reply. If it fails, the server crashes. */
+    readonly save?: (state: StateOf<Init>, arg: Arg) => OnSave
+    /** Converts the state for `Sys.changeCode`. */
+    readonly codeChange?: (state: StateOf<Init>, extra: unknown) => OnCodeChange
+    /** What crash reports and tools show in place of the state. */
+    readonly redact?: (state: StateOf<Init>) => unknown
+    readonly trapExits?: boolean
+    readonly mailbox?: MailboxOptions<Policy>
+  } & ([ContinueIn<ValueOf<Init>>] extends [NoInfer<Continue>] ? unknown : { readonly continue: never })
+): Definition<
+  Arg,
+  ApiOf<Calls, Casts, SendError<Policy>>,
+  Server<ApiOf<Calls, Casts, SendError<Policy>>, StateOf<Init>, Exclude<Info, Signal>, SendError<Policy>>,
+  | ServicesOf<Init | OnInfo | OnContinue | OnTimeout | OnTerminate | OnLoad | OnSave | OnCodeChange>
+  | HandlerServices<Calls>
+  | HandlerServices<Casts>
+> => {
+  const { calls = {}, casts = {}, load, save } = callbacks
+  const behaviour = dispatching(name, callbacks as unknown as AnyCallbacks)
+  return define(
+    load === undefined && save === undefined ? behaviour : persisting(behaviour, load, save),
+    makeClients(name, Object.keys(calls), Object.keys(casts)),
+    defaultTimeout
+  )
+}
+
+/** Runs the server's `terminate`, and returns once it is dead. It fails if the server ends for another reason. */
+export const stop = <To extends Address>(
+  server: To,
+  reason: Reason = "normal",
+  timeout: Duration.Input = Infinity
+): Effect.Effect<void, CallError, ToResolve<To>> => Sys.terminate(server, reason, timeout)

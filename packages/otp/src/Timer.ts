@@ -1,0 +1,151 @@
+import type * as Duration from "effect/Duration"
+import * as Effect from "effect/Effect"
+import type * as Fiber from "effect/Fiber"
+import { type Actor, actorOf } from "./internal/actor.ts"
+import { resolveOn } from "./internal/address.ts"
+import { type AnyFiber, currentActor, Operation, type Otp, runtimeOf } from "./internal/context.ts"
+import { Letter } from "./internal/mailbox.ts"
+import type { Runtime } from "./internal/runtime.ts"
+import { Tie } from "./internal/tie.ts"
+import { toMillis } from "./internal/time.ts"
+import type { Address, HasPid, Name } from "./Pid.ts"
+
+declare const TimerBrand: unique symbol
+
+/** A timer never fires early, and even one of 0 ms fires later, from the run queue. */
+export interface Timer {
+  readonly [TimerBrand]: true
+}
+
+interface Alarm extends Timer {}
+
+abstract class Alarm extends Tie {
+  /** Ties the timer to `owner`, whose end cancels it. */
+  start(owner: Actor | undefined, millis: number): this {
+    if (owner?.alive !== false) this.hold(owner, millis)
+    return this
+  }
+
+  targetExited(): void {}
+}
+
+class MessageAlarm extends Alarm {
+  declare private readonly to: Address
+  declare private readonly message: unknown
+  declare private readonly every: number | undefined
+
+  constructor(runtime: Runtime, to: Address, message: unknown, every: number | undefined) {
+    super(runtime)
+    this.to = to
+    this.message = message
+    this.every = every
+  }
+
+  fire(): void {
+    const { deadlines } = this.runtime
+    if (this.every === undefined) this.release()
+    // Counted from when it was due, so that it does not drift; ticks that were missed altogether are skipped.
+    else deadlines.arm(this, this.every - ((deadlines.now() - this.at) % this.every))
+    resolveOn(this.runtime, this.to)?.deliver(new Letter("info", "info", this.message))
+  }
+}
+
+class InterruptAlarm extends Alarm {
+  declare private readonly fiber: AnyFiber
+
+  constructor(runtime: Runtime, fiber: AnyFiber) {
+    super(runtime)
+    this.fiber = fiber
+  }
+
+  // It keeps its place on the owner until the interrupt has run, so that cancelling still stops it.
+  fire(): void {
+    this.runtime.queue.push(this)
+  }
+
+  run(): void {
+    if (this.target === undefined) return
+    this.release()
+    this.fiber.interruptUnsafe()
+  }
+}
+
+const isName = (to: Address): to is Name => typeof to === "string" || !("pid" in to)
+
+class SendLater extends Operation<Timer> {
+  declare private readonly to: Address
+  declare private readonly message: unknown
+  declare private readonly millis: number
+  declare private readonly repeats: boolean
+
+  constructor(to: Address, message: unknown, millis: number, repeats: boolean) {
+    super()
+    this.to = to
+    this.message = message
+    this.millis = millis
+    this.repeats = repeats
+  }
+
+  perform(fiber: AnyFiber): Effect.Effect<Timer> {
+    const { to, millis, repeats } = this
+    if (repeats && !(millis > 0)) throw new RangeError("an interval must be longer than 0")
+    const sender = currentActor(fiber)
+    const target = isName(to) ? undefined : actorOf(to)
+    const alarm = new MessageAlarm(target?.runtime ?? runtimeOf(fiber), to, this.message, repeats ? millis : undefined)
+    if (sender?.alive !== false) alarm.start(target ?? (repeats ? sender : undefined), millis)
+    return Effect.succeed(alarm)
+  }
+}
+
+interface SendTimer {
+  <Message>(to: HasPid<Message>, message: NoInfer<Message>, delay: Duration.Input): Effect.Effect<Timer>
+  (to: Name, message: unknown, delay: Duration.Input): Effect.Effect<Timer, never, Otp>
+}
+
+/** Sends a message later. A timer aimed at a pid ends with that process; a name is looked up when the timer fires. */
+export const sendAfter: SendTimer = (to: Address, message: unknown, delay: Duration.Input) =>
+  new SendLater(to, message, toMillis(delay), false)
+
+/** Sends a message again and again. Aimed at a name, it ends with the process that set it. */
+export const sendInterval: SendTimer = (to: Address, message: unknown, every: Duration.Input) =>
+  new SendLater(to, message, toMillis(every), true)
+
+/** `sendAfter` for plain handlers and callbacks. */
+export const sendAfterUnsafe = <Message>(
+  to: HasPid<Message>,
+  message: NoInfer<Message>,
+  delay: Duration.Input
+): Timer => {
+  const target = actorOf(to)
+  return new MessageAlarm(target.runtime, target, message, undefined).start(target, toMillis(delay))
+}
+
+/**
+ * Interrupts a fiber later, unless the timer is cancelled or `owner` ends first. The interrupt queues behind the
+ * processes that already have mail, so one that cancels it in answer to a message that came in time still wins.
+ */
+export const interruptAfterUnsafe = (
+  owner: HasPid,
+  fiber: Fiber.Fiber<unknown, unknown>,
+  delay: Duration.Input
+): Timer => {
+  const actor = actorOf(owner)
+  return new InterruptAlarm(actor.runtime, fiber).start(actor, toMillis(delay))
+}
+
+/** The milliseconds left, or false if the timer has fired or been cancelled. */
+export const readUnsafe = (timer: Timer): number | false => {
+  const alarm = timer as Alarm
+  return alarm.phase !== "idle" && alarm.runtime.deadlines.remaining(alarm)
+}
+
+export const read = (timer: Timer): Effect.Effect<number | false> => Effect.sync(() => readUnsafe(timer))
+
+/** Cancels a timer, and answers as `read` would have. A message that it has already sent stays in the mailbox. */
+export const cancelUnsafe = (timer: Timer): number | false => {
+  const left = readUnsafe(timer)
+  ;(timer as Alarm).release()
+  return left
+}
+
+export const cancel = (timer: Timer): Effect.Effect<number | false> => Effect.sync(() => cancelUnsafe(timer))

@@ -1,0 +1,165 @@
+import * as Effect from "effect/Effect"
+import { CallError } from "../errors.ts"
+import type { Address } from "../Pid.ts"
+import type { Reason } from "../Reason.ts"
+import type { Actor } from "./actor.ts"
+import { describe, resolve } from "./address.ts"
+import { type AnyFiber, currentActor, Operation } from "./context.ts"
+import { Letter } from "./mailbox.ts"
+import type { Job } from "./runQueue.ts"
+import { Tie } from "./tie.ts"
+
+export type Outcome = Effect.Effect<unknown, unknown>
+
+/** A fiber's wait for an answer from a process. The first outcome counts; later ones are dropped. */
+export class Call extends Tie implements Job {
+  declare readonly name: string
+  declare readonly caller: Actor | undefined
+  /** The server has put the reply off, so the caller no longer waits on the server's own progress. */
+  declare deferred: boolean
+  declare private outcome: Outcome | undefined
+  declare private resume: ((outcome: Outcome) => void) | undefined
+
+  constructor(target: Actor, name: string, caller: Actor | undefined) {
+    super(target.runtime)
+    this.name = name
+    this.caller = caller
+    this.deferred = false
+    this.outcome = undefined
+    this.resume = undefined
+  }
+
+  /** Begins the wait. The result is what `Effect.callback` runs if the fiber is interrupted. */
+  begin(fiber: AnyFiber, target: Actor, millis: number, resume: (outcome: Outcome) => void): Effect.Effect<void> {
+    this.resume = resume
+    this.hold(target, millis)
+    if (this.caller?.fiber === fiber) this.caller.blockedOn = this
+    return new Abandon(this)
+  }
+
+  settle(outcome: Outcome): void {
+    if (this.outcome !== undefined) return
+    this.outcome = outcome
+    this.stopWaiting()
+    this.runtime.queue.push(this)
+  }
+
+  abandon(): void {
+    this.outcome = Effect.void
+    this.resume = undefined
+    this.stopWaiting()
+  }
+
+  run(): void {
+    const { caller, resume, outcome } = this
+    // Whoever holds a `from` must not keep the caller's fiber or its reply alive.
+    this.abandon()
+    if (caller?.alive === false) caller.run()
+    resume?.(outcome!)
+    this.runtime.queue.ran(caller, "the code after a call")
+  }
+
+  fire(): void {
+    this.fail(this.target!, "timeout")
+  }
+
+  targetExited(target: Actor, reason: Reason): void {
+    this.fail(target, reason)
+  }
+
+  protected fail(target: Actor, reason: Reason): void {
+    this.settle(Effect.suspend(() => refuse(target, this.name, reason)))
+  }
+
+  private stopWaiting(): void {
+    this.release()
+    if (this.caller?.blockedOn === this) this.caller.blockedOn = undefined
+  }
+}
+
+class Abandon extends Operation<void> {
+  declare private readonly call: Call
+
+  constructor(call: Call) {
+    super()
+    this.call = call
+  }
+
+  perform(): Effect.Effect<void> {
+    this.call.abandon()
+    return Effect.void
+  }
+}
+
+export const refuse = (server: Address, request: string, reason: Reason): Effect.Effect<never, CallError> =>
+  Effect.fail(new CallError({ server: describe(server), request, reason }))
+
+/** The processes that would wait on each other for ever if `caller` waited on `target`. */
+const cycleThrough = (caller: Actor, target: Actor): Array<Actor> | undefined => {
+  if (target.blockedOn === undefined) return undefined
+  const path = [caller]
+  for (let actor: Actor | undefined = target; actor !== undefined;) {
+    path.push(actor)
+    if (actor === caller) return path
+    const call: Call | undefined = actor.blockedOn
+    actor = call?.deferred ? undefined : call?.target
+  }
+  return undefined
+}
+
+/** Sends a call or a Sys request, and waits for its answer. */
+export class Request extends Operation<unknown, unknown> {
+  declare private readonly to: Address
+  declare private readonly kind: "call" | "system"
+  declare private readonly name: string
+  declare private readonly body: unknown
+  declare private readonly millis: number
+
+  constructor(to: Address, kind: "call" | "system", name: string, body: unknown, millis: number) {
+    super()
+    this.to = to
+    this.kind = kind
+    this.name = name
+    this.body = body
+    this.millis = millis
+  }
+
+  perform(fiber: AnyFiber): Outcome {
+    return Effect.callback((resume) => this.dispatch(fiber, resume))
+  }
+
+  private dispatch(fiber: AnyFiber, resume: (outcome: Outcome) => void): Effect.Effect<void> | void {
+    const { to, name } = this
+    const caller = currentActor(fiber)
+    const target = resolve(fiber, to)
+    if (target === undefined || !target.alive) return resume(refuse(to, name, "noproc"))
+    const refusal = caller === target ? "callingSelf" : caller?.alive === false ? "callerDead" : target.refusal
+    if (refusal !== undefined) return resume(refuse(to, name, refusal))
+    const cycle = caller?.fiber === fiber ? cycleThrough(caller, target) : undefined
+    if (cycle !== undefined) {
+      return resume(Effect.fail(new CallError({ server: describe(to), request: name, reason: "cycle", cycle })))
+    }
+    const bound = this.kind === "call" && target.bound?.isFull ? target.bound : undefined
+    if (bound !== undefined && bound.whenFull !== "wait") return resume(refuse(to, name, "mailboxFull"))
+    const call = bound === undefined ? new Call(target, name, caller) : new WaitingCall(target, name, caller)
+    const letter = new Letter(this.kind, name, this.body, call, fiber.cache.span)
+    const onInterrupt = call.begin(fiber, target, this.millis, resume)
+    if (call instanceof WaitingCall) call.queue(letter)
+    else target.deliver(letter)
+    return onInterrupt
+  }
+}
+
+/** A call that found the mailbox full. If its caller gives up before there is room, it is never delivered. */
+class WaitingCall extends Call {
+  private letter: Letter | undefined
+
+  queue(letter: Letter): void {
+    this.target?.bound?.enqueue((this.letter = letter))
+  }
+
+  override release(): void {
+    if (this.letter !== undefined) this.target?.bound?.withdraw(this.letter)
+    super.release()
+  }
+}

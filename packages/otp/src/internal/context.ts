@@ -1,0 +1,47 @@
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import * as Effectable from "effect/Effectable"
+import type * as Fiber from "effect/Fiber"
+import type * as Scope from "effect/Scope"
+import type { Pid } from "../Pid.ts"
+import type { Actor } from "./actor.ts"
+import type { Runtime } from "./runtime.ts"
+
+export type AnyFiber = Fiber.Fiber<unknown, unknown>
+
+/** The runtime that holds processes, names and timers. */
+export class Otp extends Context.Service<Otp, { readonly _tag: "Otp" }>()("@croupier/otp/Otp") {}
+
+/** The process that the code runs in. An Effect that needs it can only run inside one. */
+export class Current extends Context.Service<Current, Pid>()("@croupier/otp/Current") {}
+
+/** The services that every process has without asking. */
+export type Provided = Otp | Current | Scope.Scope
+
+/** What starting a process needs, given what its code needs. */
+export type Needs<R> = Exclude<R, Provided> | Otp
+
+// The same slot as `Current`, for code that also runs outside any process.
+const MaybeCurrent = Context.Reference<Actor | undefined>(Current.key, { defaultValue: () => undefined })
+
+export const currentActor = (fiber: AnyFiber): Actor | undefined => fiber.getRef(MaybeCurrent)
+
+export const selfOf = (fiber: AnyFiber): Actor => Context.getUnsafe(fiber.context, Current) as Actor
+
+export const runtimeOf = (fiber: AnyFiber): Runtime =>
+  currentActor(fiber)?.runtime ?? (Context.getUnsafe(fiber.context, Otp) as Runtime)
+
+/** An Effect that is one object, where `Effect.withFiber` and a closure would be three. For the message path. */
+export interface Operation<A, E = never, R = never> extends Effect.Effect<A, E, R> {
+  perform(fiber: AnyFiber): Effect.Effect<A, E, R>
+}
+
+function OperationBase(): void {}
+OperationBase.prototype = Effectable.Prototype<Operation<unknown>>({
+  label: "OtpOperation",
+  evaluate(fiber) {
+    return this.perform(fiber)
+  }
+})
+
+export const Operation = OperationBase as unknown as abstract new <A, E = never, R = never>() => Effect.Effect<A, E, R>

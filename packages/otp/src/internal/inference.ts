@@ -1,0 +1,64 @@
+import type * as Effect from "effect/Effect"
+import type { CallError } from "../errors.ts"
+import type { Deferred, Step } from "../Step.ts"
+import type { Effectful } from "./body.ts"
+import type { ServicesOf, ValueOf } from "./services.ts"
+
+type OrEffectful<A> = A | Effectful<A, unknown, unknown>
+
+/** What a callback that answers nobody may return. */
+export type Result<State, Continue> = OrEffectful<Step<State, never, never, Continue>>
+
+/** What a call's handler may return. */
+export type CallResult<State, Continue> = OrEffectful<
+  | Step<State, unknown, unknown, Continue>
+  | Deferred<unknown, unknown, OrEffectful<Step<State, unknown, unknown, Continue>>>
+>
+
+export type Handlers<State, Returns> = { readonly [name: string]: (state: State, ...args: never) => Returns }
+
+type StateIn<Value> = Value extends Step<infer State, unknown, unknown, unknown> ? State : Value
+
+export type StateOf<InitResult> = StateIn<ValueOf<InitResult>>
+
+export type ContinueIn<Value> = Value extends Step<unknown, unknown, unknown, infer Continue> ? Continue : never
+
+type ReplyIn<Value> =
+  Value extends Step<unknown, infer Reply, unknown, unknown>
+    ? Reply
+    : Value extends Deferred<infer Reply, unknown, infer Inner>
+      ? Reply | ReplyIn<ValueOf<Inner>>
+      : never
+
+type FailureIn<Value> =
+  Value extends Step<unknown, unknown, infer Failure, unknown>
+    ? Failure
+    : Value extends Deferred<unknown, infer Failure, infer Inner>
+      ? Failure | FailureIn<ValueOf<Inner>>
+      : never
+
+type DeferredServices<Value> = Value extends Deferred<unknown, unknown, infer Inner> ? ServicesOf<Inner> : never
+
+export type HandlerServices<Table> = {
+  [Name in keyof Table]: Table[Name] extends (...args: never) => infer Returns
+    ? ServicesOf<Returns> | DeferredServices<ValueOf<Returns>>
+    : never
+}[keyof Table]
+
+/** The client that a server's handlers imply. */
+export type ApiOf<Calls, Casts, CastError> = {
+  readonly [Name in keyof Calls | keyof Casts]: Name extends keyof Calls
+    ? Calls[Name] extends (state: never, ...args: infer Args) => infer Returns
+      ? (...args: Args) => Effect.Effect<ReplyIn<ValueOf<Returns>>, FailureIn<ValueOf<Returns>> | CallError>
+      : never
+    : Casts[Name & keyof Casts] extends (state: never, ...args: infer Args) => unknown
+      ? (...args: Args) => Effect.Effect<void, CastError>
+      : never
+}
+
+/** The same client, with each of its Effects needing `R`. */
+export type Needing<Api, R> = {
+  readonly [Name in keyof Api]: Api[Name] extends (...args: infer Args) => Effect.Effect<infer A, infer E>
+    ? (...args: Args) => Effect.Effect<A, E, R>
+    : never
+}

@@ -1,0 +1,159 @@
+import type * as Context from "effect/Context"
+import type * as Duration from "effect/Duration"
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import type { MailboxOptions } from "../Pid.ts"
+import * as Reason from "../Reason.ts"
+import { Actor } from "./actor.ts"
+import { toEffect } from "./body.ts"
+import type { Letter, Search } from "./mailbox.ts"
+import { reportCrash } from "./reports.ts"
+import type { Runtime } from "./runtime.ts"
+import { after, type Tie } from "./tie.ts"
+import { toMillis } from "./time.ts"
+
+type Match = (message: unknown) => boolean
+
+/** A fiber that waits in `receive`. */
+interface Receiver {
+  readonly search: Search | undefined
+  readonly resume: (outcome: Effect.Effect<unknown>) => void
+  /** Set for `receiveWithin`, whose result is an Option. */
+  timer: Tie | undefined
+  next: Receiver | undefined
+}
+
+const isMessage = (letter: Letter): boolean => letter.kind === "info" || letter.kind === "signal"
+
+const searchFor = (match: Match | undefined): Search | undefined =>
+  match && { matches: (letter) => isMessage(letter) && match(letter.body), lastSkipped: undefined }
+
+/** A process that runs one Effect, and takes its own messages. */
+export class PlainActor extends Actor {
+  private body: ((self: PlainActor) => unknown) | undefined
+  private receivers: Receiver | undefined = undefined
+  /** Whether a letter has come that the receivers have not looked at. */
+  private unseen = false
+  private receiveAny: Effect.Effect<unknown> | undefined = undefined
+
+  constructor(
+    runtime: Runtime,
+    context: Context.Context<never>,
+    body: (self: PlainActor) => unknown,
+    label?: string,
+    mailbox?: MailboxOptions
+  ) {
+    super(runtime, context, label, mailbox)
+    this.body = body
+  }
+
+  get isReceiving(): boolean {
+    return this.receivers !== undefined
+  }
+
+  protected get defaultLabel(): string {
+    return "Process"
+  }
+
+  protected get hasWork(): boolean {
+    return this.body !== undefined || (this.unseen && this.receivers !== undefined)
+  }
+
+  override deliver(letter: Letter): void {
+    this.unseen = true
+    super.deliver(letter)
+  }
+
+  receive(match?: Match): Effect.Effect<unknown> {
+    if (match !== undefined) return Effect.callback((resume) => this.wait(searchFor(match), undefined, resume))
+    return (this.receiveAny ??= Effect.callback((resume) => this.wait(undefined, undefined, resume)))
+  }
+
+  receiveWithin(timeout: Duration.Input, match?: Match): Effect.Effect<unknown> {
+    return Effect.callback((resume) => this.wait(searchFor(match), toMillis(timeout), resume))
+  }
+
+  protected takeTurn(): void {
+    const { body } = this
+    if (body === undefined) return this.serveReceivers()
+    this.body = undefined
+    this.startFiber(Effect.suspend(() => toEffect(body(this))))
+    this.runtime.queue.ran(this, "the body")
+  }
+
+  protected override finished(reason: Reason.Reason): void {
+    if (Reason.isCrash(reason)) reportCrash(this, { reason, lastMessage: undefined, state: undefined })
+    super.finished(reason)
+  }
+
+  protected forget(): void {
+    this.body = undefined
+  }
+
+  private wait(
+    search: Search | undefined,
+    millis: number | undefined,
+    resume: (outcome: Effect.Effect<unknown>) => void
+  ): Effect.Effect<void> | void {
+    const letter = this.take(search)
+    if (letter !== undefined)
+      return resume(millis === undefined ? Effect.succeed(letter.body) : Effect.succeedSome(letter.body))
+    if (millis !== undefined && millis <= 0) return resume(Effect.succeedNone)
+    const receiver: Receiver = { search, resume, timer: undefined, next: undefined }
+    if (millis !== undefined) receiver.timer = after(this.runtime, millis, () => this.giveUp(receiver))
+    let last = this.receivers
+    while (last?.next !== undefined) last = last.next
+    if (last === undefined) this.receivers = receiver
+    else last.next = receiver
+    return Effect.sync(() => this.dismiss(receiver))
+  }
+
+  private take(search: Search | undefined): Letter | undefined {
+    const letter = search === undefined ? this.mailbox.shift() : this.mailbox.take(search)
+    if (letter === undefined) return undefined
+    this.took(letter)
+    // Only a server can answer a request; a plain process leaves it to its timeout.
+    return isMessage(letter) ? letter : this.take(search)
+  }
+
+  // A letter leaves the mailbox only as its receiver resumes, so an interrupted receive consumes nothing.
+  private serveReceivers(): void {
+    for (let receiver = this.receivers; receiver !== undefined; receiver = receiver.next) {
+      if (!this.serve(receiver)) continue
+      this.unseen = this.mailbox.size > 0
+      return
+    }
+    this.unseen = false
+  }
+
+  private serve(receiver: Receiver): boolean {
+    let outcome: Effect.Effect<unknown>
+    try {
+      const letter = this.take(receiver.search)
+      if (letter === undefined) return false
+      outcome = Effect.succeed(receiver.timer === undefined ? letter.body : Option.some(letter.body))
+    } catch (defect) {
+      outcome = Effect.die(defect)
+    }
+    this.resume(receiver, outcome)
+    return true
+  }
+
+  private giveUp(receiver: Receiver): void {
+    if (this.alive && !this.serve(receiver)) this.resume(receiver, Effect.succeedNone)
+  }
+
+  private resume(receiver: Receiver, outcome: Effect.Effect<unknown>): void {
+    this.dismiss(receiver)
+    receiver.resume(outcome)
+    this.runtime.queue.ran(this, "the code after a receive")
+  }
+
+  private dismiss(receiver: Receiver): void {
+    receiver.timer?.release()
+    if (this.receivers === receiver) this.receivers = receiver.next
+    for (let other = this.receivers; other !== undefined; other = other.next) {
+      if (other.next === receiver) other.next = receiver.next
+    }
+  }
+}

@@ -1,0 +1,101 @@
+import * as Formatter from "effect/Formatter"
+import type { Pid, Signal } from "../Pid.ts"
+import type { Change, Options } from "../Registry.ts"
+import { next } from "../Step.ts"
+import { type Actor, actorOf } from "./actor.ts"
+import { resolveOn, ViaName } from "./address.ts"
+import { dispatching } from "./dispatch.ts"
+import { Letter } from "./mailbox.ts"
+import type { Runtime } from "./runtime.ts"
+import type { Server } from "./server.ts"
+import type { Startable } from "./start.ts"
+import { type Row, Table } from "./table.ts"
+
+export const showKey = (key: unknown): string => (typeof key === "string" ? key : Formatter.formatDiagnostic(key))
+
+/**
+ * A running registry's state. As with an ETS table, callers read and write it directly; the process only owns it, and
+ * clears up after owners that end.
+ */
+export class Keeper {
+  readonly table = new Table()
+  private readonly self: Actor
+  private readonly options: Options
+
+  constructor(self: Actor, options: Options) {
+    this.self = self
+    this.options = options
+  }
+
+  /** Answers with the holder if a unique key is taken. */
+  register(owner: Actor, key: unknown, value: unknown): Actor | undefined {
+    const holder = this.options.keys === "duplicate" ? undefined : this.table.holder(key)
+    if (holder !== undefined) return holder.pid
+    const row: Row = { key, pid: owner, value }
+    this.table.add(row)
+    owner.link(this.self)
+    this.announce("Register", row)
+    return undefined
+  }
+
+  unregister(owner: Actor, key: unknown): void {
+    const rows = this.table.owned(owner, key)
+    if (rows[0] === undefined) return
+    for (const row of rows) this.table.remove(row)
+    // The link to its own parent is not the registration's to remove.
+    if (this.table.rowsOf(owner) === undefined && owner !== this.self.parent) owner.unlink(this.self)
+    this.announce("Unregister", rows[0])
+  }
+
+  private announce(_tag: Change["_tag"], { key, pid, value }: Row): void {
+    for (const listener of this.options.listeners ?? []) {
+      const change: Change = { _tag, registry: this.self.label, key, pid, value }
+      resolveOn(this.self.runtime, listener)?.deliver(new Letter("info", "info", change))
+    }
+  }
+}
+
+export const registry: Startable<Pid> = {
+  ...dispatching("Registry", {
+    trapExits: true,
+    init: (options: Options, self: Actor) => new Keeper(self, options),
+    info: (keeper: Keeper, message: Signal) => {
+      const owner = message._tag === "Exit" && message.from !== undefined ? actorOf(message.from) : undefined
+      if (owner?.alive === false) for (const row of keeper.table.rowsOf(owner) ?? []) keeper.table.remove(row)
+      return next(keeper)
+    },
+    redact: (keeper: Keeper) => ({ entries: keeper.table.size })
+  }),
+  present: (server) => server
+}
+
+export const keeperOf = (runtime: Runtime, name: string): Keeper | undefined => {
+  const state = (runtime.names.get(name) as Server | undefined)?.state
+  return state instanceof Keeper ? state : undefined
+}
+
+export class RegistryName extends ViaName {
+  declare private readonly registry: string
+  declare private readonly key: unknown
+  declare private readonly value: unknown
+
+  constructor(registryName: string, key: unknown, value: unknown) {
+    super()
+    this.registry = registryName
+    this.key = key
+    this.value = value
+  }
+
+  get label(): string {
+    return showKey(this.key)
+  }
+
+  whereis(runtime: Runtime): Actor | undefined {
+    return keeperOf(runtime, this.registry)?.table.holder(this.key)?.pid
+  }
+
+  claim(actor: Actor): Actor | undefined {
+    const keeper = keeperOf(actor.runtime, this.registry)
+    return keeper && (keeper.register(actor, this.key, this.value) ?? actor)
+  }
+}

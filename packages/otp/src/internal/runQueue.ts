@@ -1,0 +1,111 @@
+import type { SchedulerDispatcher } from "effect/Scheduler"
+import type { Actor } from "./actor.ts"
+import type { Deadlines } from "./deadlines.ts"
+import type { StallWatch } from "./stalls.ts"
+
+export interface Job {
+  run(): void
+}
+
+const stepsPerSlice = 4096
+const sliceMillis = 2
+const messagesPerTurn = 256
+const smallestRing = 256
+
+/** Runs what is ready, oldest first, in slices short enough that sockets and timers get their turn. */
+export class RunQueue {
+  /** How many messages a process may handle before it goes to the back of the queue. */
+  readonly turnLength: number
+  private ring: Array<Job | undefined> = Array.from({ length: smallestRing })
+  private head = 0
+  private size = 0
+  private scheduled = false
+  private steps = 0
+  private sliceStart = 0
+  private readonly dispatcher: SchedulerDispatcher
+  private readonly deadlines: Deadlines
+  private readonly watch: StallWatch
+  private readonly pick: ((ready: number) => number) | undefined
+
+  constructor(
+    dispatcher: SchedulerDispatcher,
+    deadlines: Deadlines,
+    watch: StallWatch,
+    pick: ((ready: number) => number) | undefined
+  ) {
+    this.dispatcher = dispatcher
+    this.deadlines = deadlines
+    this.watch = watch
+    this.pick = pick
+    this.turnLength = pick === undefined ? messagesPerTurn : 1
+  }
+
+  get length(): number {
+    return this.size
+  }
+
+  push(job: Job): void {
+    if (this.size === this.ring.length) this.grow()
+    this.ring[(this.head + this.size++) & (this.ring.length - 1)] = job
+    this.requestSlice()
+  }
+
+  requestSlice(): void {
+    if (this.scheduled) return
+    this.scheduled = true
+    // Through the context's scheduler, so that `TestClock.adjust` waits for the processes that it wakes.
+    this.dispatcher.scheduleTask(this.runSlice, 0)
+  }
+
+  /** Accounts for one piece of user code, and says whether the slice has room for another. */
+  ran(actor: Actor | undefined, handler: string): boolean {
+    this.watch.ran(actor, handler)
+    if (this.watch.elapsed > sliceMillis) this.endSliceIfLate()
+    return --this.steps > 0
+  }
+
+  // Asks the context's clock too: under a test clock, where a slice ends must not depend on the machine.
+  private endSliceIfLate(): void {
+    if (this.deadlines.now() - this.sliceStart > sliceMillis) this.steps = 0
+  }
+
+  private readonly runSlice = (): void => {
+    this.steps = stepsPerSlice
+    this.sliceStart = this.deadlines.now()
+    this.watch.begin()
+    try {
+      // Firing timers is nobody's handler, and must not be blamed on the first one to run.
+      if (this.deadlines.expire(this.sliceStart)) this.watch.ran(undefined, "timers")
+      while (this.size > 0 && this.steps > 0) this.take().run()
+    } finally {
+      this.watch.end()
+      this.deadlines.settle()
+      this.scheduled = false
+      if (this.size > 0 || this.deadlines.overdue) this.requestSlice()
+      else if (this.ring.length > stepsPerSlice) this.reset(smallestRing)
+    }
+  }
+
+  private take(): Job {
+    const { ring, head } = this
+    const mask = ring.length - 1
+    const chosen = this.pick === undefined ? head : (head + this.pick(this.size)) & mask
+    const job = ring[chosen]!
+    ring[chosen] = ring[head]
+    ring[head] = undefined
+    this.head = (head + 1) & mask
+    this.size--
+    return job
+  }
+
+  private grow(): void {
+    const { ring, head } = this
+    this.reset(ring.length * 2)
+    for (let i = 0; i < ring.length; i++) this.ring[i] = ring[(head + i) & (ring.length - 1)]
+  }
+
+  private reset(capacity: number): void {
+    this.ring = Array.from({ length: capacity })
+    this.head = 0
+  }
+}

@@ -1,0 +1,35 @@
+import * as Effect from "effect/Effect"
+import { type MailboxFull, NoProcess } from "../errors.ts"
+import type { Address } from "../Pid.ts"
+import { describe, resolve } from "./address.ts"
+import { type AnyFiber, currentActor, Operation } from "./context.ts"
+import { Letter } from "./mailbox.ts"
+
+/** Sends a plain message or a cast. */
+export class Send extends Operation<void, MailboxFull | NoProcess> {
+  declare private readonly to: Address
+  declare private readonly kind: "info" | "cast"
+  declare private readonly name: string
+  declare private readonly body: unknown
+
+  constructor(to: Address, kind: "info" | "cast", name: string, body: unknown) {
+    super()
+    this.to = to
+    this.kind = kind
+    this.name = name
+    this.body = body
+  }
+
+  perform(fiber: AnyFiber): Effect.Effect<void, MailboxFull | NoProcess> {
+    const sender = currentActor(fiber)
+    if (sender !== undefined && !sender.alive) return Effect.void
+    const target = resolve(fiber, this.to)
+    if (target === undefined) {
+      return this.kind === "cast" ? Effect.void : Effect.fail(new NoProcess({ process: describe(this.to) }))
+    }
+    const letter = new Letter(this.kind, this.name, this.body, undefined, fiber.cache.span)
+    if (target.bound?.isFull) return target.bound.overflow(letter, sender)
+    target.deliver(letter)
+    return Effect.void
+  }
+}

@@ -1,0 +1,41 @@
+import type * as Duration from "effect/Duration"
+import type { Reason } from "../Reason.ts"
+import type { Call, Outcome } from "./call.ts"
+
+/** What a server does after a callback, before it takes its next message. */
+export interface Then<out Continue = never> {
+  /** Runs the `continue` callback with this value, ahead of any queued message. */
+  readonly continue?: Continue
+  /** Runs the `timeout` callback if no message comes for this long. */
+  readonly timeout?: Duration.Input
+}
+
+/** What a callback returns. */
+export class Step {
+  declare readonly state: unknown
+  declare readonly reply: Outcome | undefined
+  declare readonly after: Then<unknown> | undefined
+  declare readonly stop: Reason | undefined
+
+  constructor(state: unknown, reply: Outcome | undefined, after: Then<unknown> | undefined, stop: Reason | undefined) {
+    this.state = state
+    this.reply = reply
+    this.after = after
+    this.stop = stop
+  }
+}
+
+/** A call's handler that wants `from`, in order to reply later. */
+export class Deferral {
+  readonly handle: (from: Call) => unknown
+
+  constructor(handle: (from: Call) => unknown) {
+    this.handle = handle
+  }
+}
+
+/** As a step's state, leaves the state as it is. */
+export const unchanged: unique symbol = Symbol("unchanged")
+
+/** Stands for `init`'s refusal to start, which ends the process normally. */
+export const ignored: Step = new Step(unchanged, undefined, undefined, "normal")
