@@ -1,0 +1,169 @@
+/** The one function that changes a room. Live play, recovery and replay all run it. */
+import { type Game, Match } from "@croupier/game-kit"
+import type * as Entry from "./Entry.ts"
+import * as Room from "./Room.ts"
+
+export interface Ending {
+  readonly match: string
+  readonly status: "finished" | "abandoned" | "interrupted" | "failed"
+  /** Seats. A draw has none. */
+  readonly winners: ReadonlyArray<number>
+  readonly reason: string
+}
+
+/** An entry, and what it did. */
+export interface Transition {
+  readonly _tag: "Transition"
+  readonly seq: number
+  readonly entry: Entry.Entry
+  readonly before: Room.Room
+  readonly room: Room.Room
+  /** What the rules did, if the entry reached them. */
+  readonly step: Match.Step | undefined
+  /** Set if the entry ended a match. */
+  readonly ending: Ending | undefined
+}
+
+const shortestHold = 30_000
+const clocksPerHold = 5
+
+const withMembers = (
+  room: Room.Room,
+  change: (member: Room.Member, seat: number) => Room.Member | null
+): Room.Room => ({
+  ...room,
+  seats: room.seats.map((member, seat) => member && change(member, seat))
+})
+
+const withMember = (room: Room.Room, seat: number, change: Partial<Room.Member>): Room.Room => ({
+  ...room,
+  seats: room.seats.with(seat, { ...room.seats[seat]!, ...change })
+})
+
+const hold = (room: Room.Room, at: number, stopsClocks: boolean): Room.Member["hold"] => ({
+  until: at + Math.max(shortestHold, clocksPerHold * room.settings.clock),
+  stopsClocks
+})
+
+const cleared = (room: Room.Room): Room.Room => ({ ...room, matchId: null, match: null, rematch: 0 })
+
+const newcomer = (id: string, name: string, token: string | null, bot: boolean): Room.Member => ({
+  id,
+  name,
+  bot,
+  token,
+  ready: true,
+  command: 0,
+  moved: null,
+  hold: null
+})
+
+const join = (room: Room.Room, entry: Entry.Join): Room.Room => {
+  const botAt = (seat: number): Room.Member => {
+    const name = `Bot ${seat}`
+    return newcomer(`bot-${seat}`, name === entry.name ? `Other bot ${seat}` : name, null, true)
+  }
+  const seats = room.seats.map((member, seat) => {
+    if (seat === entry.seat) return newcomer(entry.member, entry.name, entry.token, false)
+    if (member !== null) return { ...member, ready: true }
+    return room.settings.bots === null ? null : botAt(seat)
+  })
+  return cleared({ ...room, seats })
+}
+
+/** Takes in what the rules did: the clocks, and the end of the match. */
+const advance = (room: Room.Room, seats: Room.Room["seats"], step: Match.Step, seq: number, at: number): Room.Room => {
+  const { match, prompted } = step
+  const fresh = prompted.length === 0 ? null : { turn: seq, deadline: at + room.settings.clock }
+  const due = room.due.map((was, seat) => (prompted.includes(seat) ? fresh : Match.isDue(match, seat) ? was : null))
+  const next = { ...room, seats, match, due }
+  if (match.ending === null) return next
+  const abandoned = match.ending.status === "abandoned"
+  const ready = abandoned || room.settings.afterMatch === "rematch"
+  const over = withMembers({ ...next, rematch: room.rematch + 1 }, (member) => ({
+    ...member,
+    ready: ready || member.bot
+  }))
+  return abandoned ? cleared(over) : over
+}
+
+/** When the last stranded seat is back or given up, those who are due get a whole clock. */
+const restartClocks = (before: Room.Room, room: Room.Room, at: number): Room.Room =>
+  Room.isPaused(before) && !Room.isPaused(room)
+    ? { ...room, due: room.due.map((due) => due && { turn: due.turn, deadline: at + room.settings.clock }) }
+    : room
+
+const inputOf = (room: Room.Room, entry: Entry.Entry): Match.Input | undefined => {
+  if (entry.t === "move") return Match.move(entry.seat, entry.move)
+  if (entry.t === "timeout") return Match.timeout(entry.seat)
+  return entry.t === "leave" && Room.phase(room) === "playing" ? Match.leave(entry.seat) : undefined
+}
+
+const runRules = (game: Game.Any, room: Room.Room, entry: Entry.Entry): Match.Step | Match.Rejection | undefined => {
+  if (entry.t === "start") {
+    const players = room.seats.map((member) => member!.name)
+    return Match.start(game, { seed: entry.seed, players, options: room.settings.options, rematch: room.rematch })
+  }
+  const input = inputOf(room, entry)
+  if (input === undefined) return undefined
+  if (room.match === null) return { _tag: "Rejection", code: "not-your-turn", reason: "The match has not started" }
+  return Match.apply(game, room.match, input)
+}
+
+const change = (room: Room.Room, seq: number, entry: Entry.Entry, step: Match.Step | undefined): Room.Room => {
+  const { at } = entry
+  switch (entry.t) {
+    case "move": {
+      const mover = { ...room.seats[entry.seat]!, command: entry.command, moved: room.due[entry.seat]!.turn }
+      return advance(room, room.seats.with(entry.seat, mover), step!, seq, at)
+    }
+    case "timeout":
+      return advance(room, room.seats, step!, seq, at)
+    case "open":
+      return room
+    case "join":
+      return join(room, entry)
+    case "start":
+      return advance({ ...room, matchId: entry.match, played: room.played + 1 }, room.seats, step!, seq, at)
+    case "again":
+      return withMember(room, entry.seat, { ready: true, command: entry.command })
+    case "drop":
+      return withMember(room, entry.seat, { hold: hold(room, at, false) })
+    case "strand":
+      return withMembers(room, (member, seat) =>
+        entry.seats.includes(seat) ? { ...member, hold: hold(room, at, true) } : member
+      )
+    case "resume":
+      return restartClocks(room, withMember(room, entry.seat, { id: entry.member, command: 0, hold: null }), at)
+    case "leave": {
+      const seats = room.seats.with(entry.seat, null)
+      return restartClocks(room, step ? advance(room, seats, step, seq, at) : cleared({ ...room, seats }), at)
+    }
+    case "close":
+      return { ...room, due: room.due.map(() => null), closed: true }
+  }
+}
+
+const endingOf = (before: Room.Room, entry: Entry.Entry, step: Match.Step | undefined): Ending | undefined => {
+  if (step?.match.ending) return { match: entry.t === "start" ? entry.match : before.matchId!, ...step.match.ending }
+  if (entry.t !== "close" || Room.phase(before) !== "playing") return undefined
+  return { match: before.matchId!, status: entry.status, winners: [], reason: entry.reason }
+}
+
+/**
+ * Applies entry number `seq`. An `open` or a `start` needs no room. A move may be rejected, and what the game's rules
+ * throw is passed on; neither changes anything.
+ */
+export const reduce = (
+  game: Game.Any,
+  room: Room.Room | undefined,
+  seq: number,
+  entry: Entry.Entry
+): Transition | Match.Rejection => {
+  const before = entry.t === "open" || entry.t === "start" ? entry.room : room
+  if (before === undefined) throw new Error(`Entry ${seq} (${entry.t}) comes before its room was opened`)
+  const step = runRules(game, before, entry)
+  if (step?._tag === "Rejection") return step
+  const ending = endingOf(before, entry, step)
+  return { _tag: "Transition", seq, entry, before, room: change(before, seq, entry, step), step, ending }
+}
