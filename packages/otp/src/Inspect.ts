@@ -6,6 +6,7 @@ import { type Actor, actorOf, messageOf } from "./internal/actor.ts"
 import type { ChildInfo } from "./internal/child.ts"
 import type { Otp } from "./internal/context.ts"
 import type { Event, EventOf, Message, TraceEvent } from "./internal/events.ts"
+import { peersOf } from "./internal/links.ts"
 import { PlainActor } from "./internal/plainActor.ts"
 import type { Runtime } from "./internal/runtime.ts"
 import { Server } from "./internal/server.ts"
@@ -112,7 +113,7 @@ export const info = (process: HasPid): Info => {
   return {
     ...summary(actor),
     trapsExits: actor.trapsExits,
-    links: [...(actor.links ?? [])],
+    links: peersOf(actor),
     monitors: Array.from(actor.monitoring ?? [], (watcher) => watcher.pid),
     monitoredBy: Array.from(actor.monitoredBy ?? [], (watcher) => watcher.owner),
     handling: current && messageOf(current),

@@ -3,7 +3,8 @@ import * as Effect from "effect/Effect"
 import type * as Fiber from "effect/Fiber"
 import { type Actor, actorOf } from "./internal/actor.ts"
 import { resolveOn } from "./internal/address.ts"
-import { type AnyFiber, currentActor, Operation, type Otp, runtimeOf } from "./internal/context.ts"
+import { type AnyFiber, currentActor, type Otp, runtimeOf } from "./internal/context.ts"
+import { Operation } from "./internal/operation.ts"
 import { Letter } from "./internal/mailbox.ts"
 import type { Runtime } from "./internal/runtime.ts"
 import { Tie } from "./internal/tie.ts"
@@ -93,7 +94,7 @@ class SendLater extends Operation<Timer> {
     const target = isName(to) ? undefined : actorOf(to)
     const alarm = new MessageAlarm(target?.runtime ?? runtimeOf(fiber), to, this.message, repeats ? millis : undefined)
     if (sender?.alive !== false) alarm.start(target ?? (repeats ? sender : undefined), millis)
-    return Effect.succeed(alarm)
+    return alarm.runtime.queue.paced(fiber, Effect.succeed(alarm))
   }
 }
 
@@ -148,4 +149,17 @@ export const cancelUnsafe = (timer: Timer): number | false => {
   return left
 }
 
-export const cancel = (timer: Timer): Effect.Effect<number | false> => Effect.sync(() => cancelUnsafe(timer))
+class Cancel extends Operation<number | false> {
+  declare private readonly alarm: Alarm
+
+  constructor(alarm: Alarm) {
+    super()
+    this.alarm = alarm
+  }
+
+  perform(fiber: AnyFiber): Effect.Effect<number | false> {
+    return this.alarm.runtime.queue.paced(fiber, Effect.succeed(cancelUnsafe(this.alarm)))
+  }
+}
+
+export const cancel = (timer: Timer): Effect.Effect<number | false> => new Cancel(timer as Alarm)

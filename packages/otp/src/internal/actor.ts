@@ -11,6 +11,7 @@ import type { Call } from "./call.ts"
 import { type AnyFiber, Current } from "./context.ts"
 import type { Message, TraceEvent } from "./events.ts"
 import { reasonOf } from "./exiting.ts"
+import * as Links from "./links.ts"
 import { Letter, Mailbox } from "./mailbox.ts"
 import type { Job } from "./runQueue.ts"
 import type { Runtime } from "./runtime.ts"
@@ -40,7 +41,9 @@ export abstract class Actor implements Job {
   declare trapsExits: boolean
   declare name: string | undefined
   declare ownLabel: string | undefined
-  declare links: SmallSet.SmallSet<Actor>
+  declare rosterSlot: number
+  declare firstLink: Links.End | undefined
+  declare linkCount: number
   declare monitoredBy: SmallSet.SmallSet<Watcher>
   declare monitoring: SmallSet.SmallSet<Watcher>
   declare ties: Tie | undefined
@@ -64,7 +67,8 @@ export abstract class Actor implements Job {
     this.trapsExits = false
     this.name = undefined
     this.ownLabel = label
-    this.links = undefined
+    this.firstLink = undefined
+    this.linkCount = 0
     this.monitoredBy = undefined
     this.monitoring = undefined
     this.ties = undefined
@@ -73,7 +77,7 @@ export abstract class Actor implements Job {
     this.blockedOn = undefined
     this.handled = 0
     this.ready = false
-    runtime.actors.set(this.id, this)
+    runtime.actors.add(this)
   }
 
   /** Handles what is in the mailbox, for one turn of the run queue. */
@@ -139,14 +143,11 @@ export abstract class Actor implements Job {
   }
 
   link(peer: Actor): void {
-    if (peer === this) return
-    this.links = SmallSet.add(this.links, peer)
-    peer.links = SmallSet.add(peer.links, this)
+    Links.link(this, peer)
   }
 
   unlink(peer: Actor): void {
-    this.links = SmallSet.remove(this.links, peer)
-    peer.links = SmallSet.remove(peer.links, this)
+    Links.unlink(this, peer)
   }
 
   monitor(target: Actor): Watcher {
@@ -189,15 +190,14 @@ export abstract class Actor implements Job {
   /** Runs `effect` in this process, but with someone else's services. */
   borrow<A, E>(context: Context.Context<never>, effect: Effect.Effect<A, E>): Effect.Effect<A, E> {
     return Effect.updateContext(effect, (own: Context.Context<never>) =>
-      context.pipe(Context.add(Current, this), Context.add(Scope.Scope, Context.getUnsafe(own, Scope.Scope)))
+      this.within(context, Context.getUnsafe(own, Scope.Scope))
     )
   }
 
   /** Runs `body` as the root fiber, with a scope of its own. The process ends when that has closed. */
   protected startFiber(body: Effect.Effect<unknown, unknown>): void {
     const scope = Scope.makeUnsafe()
-    const context = this.context.pipe(Context.add(Current, this), Context.add(Scope.Scope, scope))
-    Effect.runForkWith(context)(
+    Effect.runForkWith(this.within(this.context, scope))(
       Effect.withFiber((fiber) => {
         this.fiber = fiber
         this.runtime.fibers++
@@ -221,29 +221,31 @@ export abstract class Actor implements Job {
     return true
   }
 
+  private within(context: Context.Context<never>, scope: Scope.Scope): Context.Context<never> {
+    return Context.add(Context.add(context, Current, this), Scope.Scope, scope)
+  }
+
   private markDead(): void {
     this.alive = false
-    this.runtime.actors.delete(this.id)
+    this.runtime.actors.remove(this)
     if (this.name !== undefined) this.runtime.names.delete(this.name)
     // The fiber is interrupted from the run queue, so that its finalizers never run on the killer's stack.
     if (this.fiber !== undefined) this.runtime.queue.push(this)
   }
 
   protected notify(reason: Reason, dying: Array<Actor>): void {
-    const { links, monitoredBy, monitoring } = this
-    this.links = this.monitoredBy = this.monitoring = undefined
-    if (links !== undefined) {
-      for (const peer of links) {
-        if (!peer.alive) continue
-        peer.links = SmallSet.remove(peer.links, this)
-        if (peer.trapsExits) {
-          if (this.announcesExitTo(peer)) peer.deliverSignal({ _tag: "Exit", from: this, reason })
-        } else if (reason !== "normal") {
-          peer.markDead()
-          dying.push(peer)
-        }
+    const { monitoredBy, monitoring } = this
+    this.monitoredBy = this.monitoring = undefined
+    for (let peer = Links.unlinkFirst(this); peer !== undefined; peer = Links.unlinkFirst(this)) {
+      if (!peer.alive) continue
+      if (peer.trapsExits) {
+        if (this.announcesExitTo(peer)) peer.deliverSignal({ _tag: "Exit", from: this, reason })
+      } else if (reason !== "normal") {
+        peer.markDead()
+        dying.push(peer)
       }
     }
+    this.blockedOn?.callerExited()
     if (monitoring !== undefined) for (const watcher of monitoring) this.demonitor(watcher)
     if (monitoredBy !== undefined) {
       for (const watcher of monitoredBy) {

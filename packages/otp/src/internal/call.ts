@@ -4,7 +4,8 @@ import type { Address } from "../Pid.ts"
 import type { Reason } from "../Reason.ts"
 import type { Actor } from "./actor.ts"
 import { describe, resolve } from "./address.ts"
-import { type AnyFiber, currentActor, Operation } from "./context.ts"
+import { type AnyFiber, currentActor } from "./context.ts"
+import { Operation } from "./operation.ts"
 import { Letter } from "./mailbox.ts"
 import type { Job } from "./runQueue.ts"
 import { Tie } from "./tie.ts"
@@ -30,11 +31,21 @@ export class Call extends Tie implements Job {
   }
 
   /** Begins the wait. The result is what `Effect.callback` runs if the fiber is interrupted. */
-  begin(fiber: AnyFiber, target: Actor, millis: number, resume: (outcome: Outcome) => void): Effect.Effect<void> {
+  begin(
+    fiber: AnyFiber,
+    target: Actor,
+    millis: number,
+    resume: (outcome: Outcome) => void
+  ): Effect.Effect<void> | void {
     this.resume = resume
     this.hold(target, millis)
-    if (this.caller?.fiber === fiber) this.caller.blockedOn = this
-    return new Abandon(this)
+    if (this.caller?.fiber !== fiber) return Effect.sync(() => this.abandon())
+    // Interrupting a root fiber ends its process, and `callerExited` clears up then.
+    this.caller.blockedOn = this
+  }
+
+  callerExited(): void {
+    this.fail(this.target!, "callerDead")
   }
 
   settle(outcome: Outcome): void {
@@ -74,20 +85,6 @@ export class Call extends Tie implements Job {
   private stopWaiting(): void {
     this.release()
     if (this.caller?.blockedOn === this) this.caller.blockedOn = undefined
-  }
-}
-
-class Abandon extends Operation<void> {
-  declare private readonly call: Call
-
-  constructor(call: Call) {
-    super()
-    this.call = call
-  }
-
-  perform(): Effect.Effect<void> {
-    this.call.abandon()
-    return Effect.void
   }
 }
 

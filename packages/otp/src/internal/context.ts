@@ -1,6 +1,4 @@
 import * as Context from "effect/Context"
-import type * as Effect from "effect/Effect"
-import * as Effectable from "effect/Effectable"
 import type * as Fiber from "effect/Fiber"
 import type * as Scope from "effect/Scope"
 import type { Pid } from "../Pid.ts"
@@ -30,18 +28,3 @@ export const selfOf = (fiber: AnyFiber): Actor => Context.getUnsafe(fiber.contex
 
 export const runtimeOf = (fiber: AnyFiber): Runtime =>
   currentActor(fiber)?.runtime ?? (Context.getUnsafe(fiber.context, Otp) as Runtime)
-
-/** An Effect that is one object, where `Effect.withFiber` and a closure would be three. For the message path. */
-export interface Operation<A, E = never, R = never> extends Effect.Effect<A, E, R> {
-  perform(fiber: AnyFiber): Effect.Effect<A, E, R>
-}
-
-function OperationBase(): void {}
-OperationBase.prototype = Effectable.Prototype<Operation<unknown>>({
-  label: "OtpOperation",
-  evaluate(fiber) {
-    return this.perform(fiber)
-  }
-})
-
-export const Operation = OperationBase as unknown as abstract new <A, E = never, R = never>() => Effect.Effect<A, E, R>

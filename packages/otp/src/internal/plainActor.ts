@@ -1,6 +1,7 @@
 import type * as Context from "effect/Context"
 import type * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
+import * as Fiber from "effect/Fiber"
 import * as Option from "effect/Option"
 import type { MailboxOptions } from "../Pid.ts"
 import * as Reason from "../Reason.ts"
@@ -88,6 +89,13 @@ export class PlainActor extends Actor {
 
   protected forget(): void {
     this.body = undefined
+    for (let receiver = this.receivers; receiver !== undefined; receiver = receiver.next) {
+      const { resume, timer } = receiver
+      timer?.release()
+      // Even in an uninterruptible region, there is no use in waiting on a dead mailbox.
+      this.runtime.queue.push({ run: () => resume(Effect.interrupt) })
+    }
+    this.receivers = undefined
   }
 
   private wait(
@@ -105,7 +113,8 @@ export class PlainActor extends Actor {
     while (last?.next !== undefined) last = last.next
     if (last === undefined) this.receivers = receiver
     else last.next = receiver
-    return Effect.sync(() => this.dismiss(receiver))
+    // Interrupting the root fiber ends the process, so there is nothing to clear up for it.
+    if (Fiber.getCurrent() !== this.fiber) return Effect.sync(() => this.dismiss(receiver))
   }
 
   private take(search: Search | undefined): Letter | undefined {
@@ -140,7 +149,7 @@ export class PlainActor extends Actor {
   }
 
   private giveUp(receiver: Receiver): void {
-    if (this.alive && !this.serve(receiver)) this.resume(receiver, Effect.succeedNone)
+    if (!this.serve(receiver)) this.resume(receiver, Effect.succeedNone)
   }
 
   private resume(receiver: Receiver, outcome: Effect.Effect<unknown>): void {

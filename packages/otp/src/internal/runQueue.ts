@@ -1,5 +1,7 @@
+import * as Effect from "effect/Effect"
 import type { SchedulerDispatcher } from "effect/Scheduler"
 import type { Actor } from "./actor.ts"
+import type { AnyFiber } from "./context.ts"
 import type { Deadlines } from "./deadlines.ts"
 import type { StallWatch } from "./stalls.ts"
 
@@ -10,6 +12,7 @@ export interface Job {
 const stepsPerSlice = 4096
 const sliceMillis = 2
 const messagesPerTurn = 256
+const operationsPerYield = 2048
 const smallestRing = 256
 
 /** Runs what is ready, oldest first, in slices short enough that sockets and timers get their turn. */
@@ -21,6 +24,7 @@ export class RunQueue {
   private size = 0
   private scheduled = false
   private steps = 0
+  private operations = 0
   private sliceStart = 0
   private readonly dispatcher: SchedulerDispatcher
   private readonly deadlines: Deadlines
@@ -64,6 +68,13 @@ export class RunQueue {
     return --this.steps > 0
   }
 
+  /** Makes a fiber give way now and then, so that a loop of sends starves neither their receivers nor the sockets. */
+  paced<A>(fiber: AnyFiber, result: Effect.Effect<A>): Effect.Effect<A> {
+    if (++this.operations < operationsPerYield || fiber.cache.preventYield) return result
+    this.operations = 0
+    return Effect.andThen(Effect.yieldNow, result)
+  }
+
   // Asks the context's clock too: under a test clock, where a slice ends must not depend on the machine.
   private endSliceIfLate(): void {
     if (this.deadlines.now() - this.sliceStart > sliceMillis) this.steps = 0
@@ -71,6 +82,7 @@ export class RunQueue {
 
   private readonly runSlice = (): void => {
     this.steps = stepsPerSlice
+    this.operations = 0
     this.sliceStart = this.deadlines.now()
     this.watch.begin()
     try {

@@ -7,6 +7,7 @@ import type { Actor } from "./actor.ts"
 import { Deadlines } from "./deadlines.ts"
 import { Events } from "./events.ts"
 import { reportStall } from "./reports.ts"
+import { Roster } from "./roster.ts"
 import { RunQueue } from "./runQueue.ts"
 import { StallWatch } from "./stalls.ts"
 import { after } from "./tie.ts"
@@ -22,7 +23,7 @@ export interface RunningApplication {
 /** Everything that the processes of one node share. */
 export class Runtime {
   readonly _tag = "Otp"
-  readonly actors = new Map<number, Actor>()
+  readonly actors = new Roster()
   readonly names = new Map<string, Actor>()
   /** In the order in which they started. */
   readonly applications = new Set<RunningApplication>()

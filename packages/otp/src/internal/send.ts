@@ -2,8 +2,12 @@ import * as Effect from "effect/Effect"
 import { type MailboxFull, NoProcess } from "../errors.ts"
 import type { Address } from "../Pid.ts"
 import { describe, resolve } from "./address.ts"
-import { type AnyFiber, currentActor, Operation } from "./context.ts"
+import { type AnyFiber, currentActor } from "./context.ts"
+import { Operation } from "./operation.ts"
 import { Letter } from "./mailbox.ts"
+
+// Not a bare success, so that the fiber counts it and a loop of sends to nobody can still be interrupted.
+const dropped: Effect.Effect<void> = Effect.sync(() => {})
 
 /** Sends a plain message or a cast. */
 export class Send extends Operation<void, MailboxFull | NoProcess> {
@@ -22,14 +26,14 @@ export class Send extends Operation<void, MailboxFull | NoProcess> {
 
   perform(fiber: AnyFiber): Effect.Effect<void, MailboxFull | NoProcess> {
     const sender = currentActor(fiber)
-    if (sender !== undefined && !sender.alive) return Effect.void
+    if (sender !== undefined && !sender.alive) return dropped
     const target = resolve(fiber, this.to)
     if (target === undefined) {
-      return this.kind === "cast" ? Effect.void : Effect.fail(new NoProcess({ process: describe(this.to) }))
+      return this.kind === "cast" ? dropped : Effect.fail(new NoProcess({ process: describe(this.to) }))
     }
     const letter = new Letter(this.kind, this.name, this.body, undefined, fiber.cache.span)
-    if (target.bound?.isFull) return target.bound.overflow(letter, sender)
+    if (target.bound?.isFull) return Effect.andThen(target.bound.overflow(letter, sender), dropped)
     target.deliver(letter)
-    return Effect.void
+    return target.runtime.queue.paced(fiber, Effect.void)
   }
 }

@@ -1,0 +1,65 @@
+import * as Effect from "effect/Effect"
+import * as Effectable from "effect/Effectable"
+import type * as Exit from "effect/Exit"
+import * as Fiber from "effect/Fiber"
+import type { AnyFiber } from "./context.ts"
+
+/**
+ * An Effect of the message path: one object, where `Effect.withFiber` and a closure would be three. If `perform` may
+ * succeed at once, it must pass its result through `RunQueue.paced`, because the fiber does not count it.
+ */
+export interface Operation<A, E = never, R = never> extends Effect.Effect<A, E, R> {
+  perform(fiber: AnyFiber): Effect.Effect<A, E, R>
+}
+
+/**
+ * What `yield*` sees. Suspending a generator and coming back through the fiber costs more than a send does, so the
+ * operation is performed on the spot, and only a result that is not yet a success goes to the fiber.
+ */
+class Performance {
+  declare private value: unknown
+  declare private done: boolean
+  declare private operation: Operation<unknown> | undefined
+
+  constructor(operation: Operation<unknown>) {
+    this.value = undefined
+    this.done = false
+    this.operation = operation
+  }
+
+  next(sent?: unknown): this {
+    const { operation } = this
+    if (operation === undefined) return this.result(true, sent)
+    this.operation = undefined
+    // `yield*` always passes a value. A spread or a pretty-printer passes none, and must not send anything.
+    const fiber = arguments.length === 0 ? undefined : Fiber.getCurrent()
+    if (fiber === undefined) return this.result(false, operation)
+    try {
+      const effect = operation.perform(fiber) as Exit.Exit<unknown>
+      return effect._tag === "Success" ? this.result(true, effect.value) : this.result(false, effect)
+    } catch (defect) {
+      return this.result(false, Effect.die(defect))
+    }
+  }
+
+  private result(done: boolean, value: unknown): this {
+    this.done = done
+    this.value = value
+    return this
+  }
+}
+
+function OperationBase(): void {}
+OperationBase.prototype = {
+  ...Effectable.Prototype<Operation<unknown>>({
+    label: "OtpOperation",
+    evaluate(fiber) {
+      return this.perform(fiber)
+    }
+  }),
+  [Symbol.iterator](this: Operation<unknown>) {
+    return new Performance(this)
+  }
+}
+
+export const Operation = OperationBase as unknown as abstract new <A, E = never, R = never>() => Effect.Effect<A, E, R>
