@@ -57,6 +57,17 @@ export interface Illegal {
   readonly reason: string
 }
 
+// `Rules` wraps these whole in `NoInfer`, or TypeScript would widen a returned `phase: "bidding"` to `string`.
+interface Changes<State, Move, Event> {
+  play(state: State, move: Move, turn: Turn<Event>): State | Illegal
+  remove(state: State, turn: Turn<Event>): State
+}
+
+/** Carries the type of a game's events, and nothing else. */
+export interface Events<Event> {
+  readonly type?: Event
+}
+
 export interface Rules<State, Move, View, Event, Options> {
   /** Lower-case words joined by hyphens, as in `JOIN connect-four`. */
   readonly name: string
@@ -71,33 +82,35 @@ export interface Rules<State, Move, View, Event, Options> {
   readonly options?: { readonly [Name in keyof Options]: Option<Options[Name]> }
   /** Reads a move from the text that a player sends. */
   readonly move: Schema.Codec<Move, string>
+  /** Events are sentences, unless this is `Game.events<YourEvent>()`. */
+  readonly events?: Events<Event>
 
   setup(table: Setup<Options, NoInfer<Event>>): State
   /**
    * Who is due to move; several seats move simultaneously. A seat gets a prompt and a full clock when it becomes due,
    * and when it is still due after its own move or missed clock. Otherwise its clock runs on.
    */
-  turn(state: NoInfer<State>): Seat | ReadonlyArray<Seat>
+  turn(state: State): Seat | ReadonlyArray<Seat>
   /** The moves of a seat that is due. Leave it out if they are too many to list. */
-  legal?(state: NoInfer<State>, seat: Seat): ReadonlyArray<NoInfer<Move>>
+  legal?(state: State, seat: Seat): ReadonlyArray<NoInfer<Move>>
   /** Called only for a seat that is due, with a move that fits the schema. */
-  play(state: NoInfer<State>, move: NoInfer<Move>, turn: Turn<NoInfer<Event>>): NoInfer<State> | Illegal
+  readonly play: NoInfer<Changes<State, Move, Event>["play"]>
   /** `undefined` while the match goes on. */
-  outcome(state: NoInfer<State>): Outcome | undefined
+  outcome(state: State): Outcome | undefined
   /** A seat missed its clock. By default it is taken out by `leave` if that is a function, and otherwise forfeits. */
-  timeout?(state: NoInfer<State>, turn: Turn<NoInfer<Event>>): NoInfer<State>
+  readonly timeout?: NoInfer<Changes<State, Move, Event>["remove"]>
   /** A seat is out for good, in or out of turn. By default it forfeits: the match ends and the others win. */
-  leave?(state: NoInfer<State>, turn: Turn<NoInfer<Event>>): NoInfer<State>
+  readonly leave?: NoInfer<Changes<State, Move, Event>["remove"]>
   /** Leaving ends the match with no result, and the room waits for another player. */
   readonly abandonOnLeave?: boolean
 
   /** What a seat, or a spectator (`null`), may know. Without it, everyone is sent the whole state. */
-  view?(state: NoInfer<State>, seat: Seat | null): View
+  view?(state: State, seat: Seat | null): View
   /** The view of a room that is not full yet, where a free seat is `null`. By default `{ waiting: true, players }`. */
-  waiting?(players: ReadonlyArray<string | null>, rematch: number): NoInfer<View>
+  waiting?(players: ReadonlyArray<string | null>, rematch: number): unknown
   /** A view as text for a person. By default its JSON. */
   render?(view: NoInfer<View>, seat: Seat | null, players: ReadonlyArray<string>): string
-  /** An event as a sentence. Events are plain sentences unless this function's first parameter has another type. */
+  /** An event as a sentence. By default the event itself, or its JSON. */
   narrate?(event: Event, seat: Seat | null, players: ReadonlyArray<string>): string
 
   /** Bots by level. They add to, or replace, the general `random` and `strong`. */
@@ -166,6 +179,8 @@ export const win = (winners: Seat | ReadonlyArray<Seat>, reason: string): Outcom
 })
 
 export const draw = (reason: string): Outcome => ({ winners: [], reason })
+
+export const events = <Event>(): Events<Event> => ({})
 
 export const option = <A>(schema: Schema.Codec<A, string>, fallback: NoInfer<A>): Option<A> => ({
   schema,

@@ -7,7 +7,19 @@ const word = /^[a-z][a-z0-9]*(-[a-z0-9]+)*$/
 const roomOptions = ["clock", "bots", "seats", "level"]
 const required = ["setup", "turn", "play", "outcome"] as const
 const optional = ["legal", "timeout", "leave", "view", "waiting", "render", "narrate"] as const
-const settings = ["name", "title", "help", "version", "players", "clock", "options", "move", "abandonOnLeave", "bots"]
+const settings = [
+  "name",
+  "title",
+  "help",
+  "version",
+  "players",
+  "clock",
+  "options",
+  "move",
+  "events",
+  "abandonOnLeave",
+  "bots"
+]
 const maxSeats = 100
 
 function expect(holds: boolean, message: string): asserts holds {
