@@ -114,8 +114,8 @@ export const info = (process: HasPid): Info => {
     ...summary(actor),
     trapsExits: actor.trapsExits,
     links: peersOf(actor),
-    monitors: Array.from(actor.monitoring ?? [], (watcher) => watcher.pid),
-    monitoredBy: Array.from(actor.monitoredBy ?? [], (watcher) => watcher.owner),
+    monitors: Array.from(SmallSet.items(actor.monitoring), (watcher) => watcher.pid),
+    monitoredBy: Array.from(SmallSet.items(actor.monitoredBy), (watcher) => watcher.owner),
     handling: current && messageOf(current),
     waitingOn: call?.target && { pid: call.target, request: call.name }
   }

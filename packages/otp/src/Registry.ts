@@ -67,9 +67,11 @@ export interface DuplicateRegistry<in out Key, in out Value = void, in Message =
   never
 > {}
 
-const living = (rows: Iterable<Row> | undefined): Array<Row> => {
-  const entries: Array<Row> = []
-  for (const { key, pid, value } of rows ?? []) if (pid.alive) entries.push({ key, pid, value })
+type AnyEntry = Entry<unknown, unknown, unknown>
+
+const living = (rows: Iterable<Row>): Array<AnyEntry> => {
+  const entries: Array<AnyEntry> = []
+  for (const { key, pid, value } of rows) if (pid.alive) entries.push({ key, pid, value })
   return entries
 }
 
@@ -91,7 +93,7 @@ export const make: {
     })
   const read = <A>(get: (keeper: Keeper, fiber: AnyFiber) => A): Op<A> =>
     use((keeper, fiber) => Effect.succeed(get(keeper, fiber)))
-  const lookup = (key: unknown): Op<Array<Row>> => read(({ table }) => living(table.rowsAt(key)))
+  const lookup = (key: unknown): Op<Array<AnyEntry>> => read(({ table }) => living(table.rowsAt(key)))
   const entries = read(({ table }) => living(table.rows()))
 
   const common: Registry<unknown, unknown, unknown, AlreadyRegistered> = {

@@ -16,6 +16,7 @@ import { Letter, Mailbox } from "./mailbox.ts"
 import type { Job } from "./runQueue.ts"
 import type { Runtime } from "./runtime.ts"
 import * as SmallSet from "./smallSet.ts"
+import type { Row } from "./table.ts"
 import type { Tie } from "./tie.ts"
 
 export interface Watcher extends Monitor {
@@ -47,6 +48,8 @@ export abstract class Actor implements Job {
   declare monitoredBy: SmallSet.SmallSet<Watcher>
   declare monitoring: SmallSet.SmallSet<Watcher>
   declare ties: Tie | undefined
+  /** Its entries in registries, which outlast it until each registry has handled its exit. */
+  declare rows: SmallSet.SmallSet<Row>
   declare tracers: SmallSet.SmallSet<Tracer>
   /** The root fiber. A server has none until a callback first returns an Effect. */
   declare fiber: AnyFiber | undefined
@@ -72,6 +75,7 @@ export abstract class Actor implements Job {
     this.monitoredBy = undefined
     this.monitoring = undefined
     this.ties = undefined
+    this.rows = undefined
     this.tracers = undefined
     this.fiber = undefined
     this.blockedOn = undefined
@@ -132,7 +136,7 @@ export abstract class Actor implements Job {
   }
 
   trace(event: TraceEvent): void {
-    for (const tracer of this.tracers ?? []) {
+    for (const tracer of SmallSet.items(this.tracers)) {
       try {
         tracer(event)
       } catch {
@@ -246,9 +250,9 @@ export abstract class Actor implements Job {
       }
     }
     this.blockedOn?.callerExited()
-    if (monitoring !== undefined) for (const watcher of monitoring) this.demonitor(watcher)
+    if (monitoring !== undefined) for (const watcher of SmallSet.items(monitoring)) this.demonitor(watcher)
     if (monitoredBy !== undefined) {
-      for (const watcher of monitoredBy) {
+      for (const watcher of SmallSet.items(monitoredBy)) {
         watcher.owner.demonitor(watcher)
         watcher.owner.deliverSignal({ _tag: "Down", monitor: watcher, pid: this, reason })
       }

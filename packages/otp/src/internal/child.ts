@@ -7,6 +7,7 @@ import type { HasPid, Pid } from "../Pid.ts"
 import * as Reason from "../Reason.ts"
 import { type Actor, actorOf } from "./actor.ts"
 import { reasonOf } from "./exiting.ts"
+import { Start } from "./start.ts"
 import { after, Watch } from "./tie.ts"
 import { defaultTimeout, toMillis } from "./time.ts"
 
@@ -111,7 +112,11 @@ export class Child implements ChildInfo {
   /** Starts it, from the supervisor's own fiber. The result is a StartError if that fails. */
   start(supervisor: Actor): Effect.Effect<HasPid | StartError> {
     const start = this.spec.start as Effect.Effect<HasPid, unknown>
-    return Effect.matchCause(this.context === undefined ? start : supervisor.borrow(this.context, start), {
+    const { context = supervisor.context } = this
+    // Starting a server runs none of its code on this fiber, so it can skip swapping the fiber's services.
+    const starting =
+      start instanceof Start ? (start.withServices(context) as typeof start) : supervisor.borrow(context, start)
+    return Effect.matchCause(starting, {
       onSuccess: (started) => {
         this.pid = actorOf(started)
         this.restarting = false

@@ -23,8 +23,12 @@ export interface AnyCallbacks extends Pick<Behaviour, "terminate" | "redact" | "
 
 const carryOn = new Step(unchanged, undefined, undefined, undefined)
 
-const tableOf = (handlers: AnyCallbacks["calls"]): ReadonlyMap<string, Handler> =>
-  new Map(Object.entries(handlers ?? {}) as Array<[string, Handler]>)
+const tableOf = (handlers: AnyCallbacks["calls"]): Readonly<Record<string, Handler | undefined>> =>
+  Object.setPrototypeOf({ ...handlers }, null)
+
+// Spreading the arguments costs a tenth of a whole cast.
+const invoke = (handler: Handler, state: unknown, args: Array<unknown>): unknown =>
+  args.length === 0 ? handler(state) : args.length === 1 ? handler(state, args[0]) : handler(state, ...args)
 
 /** The behaviour that hands each letter to its callback. */
 export const dispatching = (name: string, callbacks: AnyCallbacks): Behaviour => {
@@ -45,9 +49,9 @@ export const dispatching = (name: string, callbacks: AnyCallbacks): Behaviour =>
   const handle = (server: Server, letter: Letter): unknown => {
     switch (letter.kind) {
       case "call":
-        return required(calls.get(letter.name), letter)(server.state, ...(letter.body as Array<unknown>))
+        return invoke(required(calls[letter.name], letter), server.state, letter.body as Array<unknown>)
       case "cast":
-        return required(casts.get(letter.name), letter)(server.state, ...(letter.body as Array<unknown>))
+        return invoke(required(casts[letter.name], letter), server.state, letter.body as Array<unknown>)
       case "init":
         return required(init, letter)(letter.body, server)
       case "continue":

@@ -18,11 +18,12 @@ export const showKey = (key: unknown): string => (typeof key === "string" ? key 
  * clears up after owners that end.
  */
 export class Keeper {
-  readonly table = new Table()
+  readonly table: Table
   private readonly self: Actor
   private readonly options: Options
 
   constructor(self: Actor, options: Options) {
+    this.table = new Table(self)
     this.self = self
     this.options = options
   }
@@ -31,8 +32,7 @@ export class Keeper {
   register(owner: Actor, key: unknown, value: unknown): Actor | undefined {
     const holder = this.options.keys === "duplicate" ? undefined : this.table.holder(key)
     if (holder !== undefined) return holder.pid
-    const row: Row = { key, pid: owner, value }
-    this.table.add(row)
+    const row = this.table.add(owner, key, value)
     owner.link(this.self)
     this.announce("Register", row)
     return undefined
@@ -43,12 +43,13 @@ export class Keeper {
     if (rows[0] === undefined) return
     for (const row of rows) this.table.remove(row)
     // The link to its own parent is not the registration's to remove.
-    if (this.table.rowsOf(owner) === undefined && owner !== this.self.parent) owner.unlink(this.self)
+    if (!this.table.hasRowsOf(owner) && owner !== this.self.parent) owner.unlink(this.self)
     this.announce("Unregister", rows[0])
   }
 
   private announce(_tag: Change["_tag"], { key, pid, value }: Row): void {
-    for (const listener of this.options.listeners ?? []) {
+    if (this.options.listeners === undefined) return
+    for (const listener of this.options.listeners) {
       const change: Change = { _tag, registry: this.self.label, key, pid, value }
       resolveOn(this.self.runtime, listener)?.deliver(new Letter("info", "info", change))
     }
@@ -61,7 +62,7 @@ export const registry: Startable<Pid> = {
     init: (options: Options, self: Actor) => new Keeper(self, options),
     info: (keeper: Keeper, message: Signal) => {
       const owner = message._tag === "Exit" && message.from !== undefined ? actorOf(message.from) : undefined
-      if (owner?.alive === false) for (const row of keeper.table.rowsOf(owner) ?? []) keeper.table.remove(row)
+      if (owner?.alive === false) for (const row of keeper.table.rowsOf(owner)) keeper.table.remove(row)
       return next(keeper)
     },
     redact: (keeper: Keeper) => ({ entries: keeper.table.size })

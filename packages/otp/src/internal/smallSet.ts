@@ -1,25 +1,20 @@
 /**
- * A set that costs next to nothing while it is small. Most processes have one or two links, and an empty `Set` alone
- * weighs as much as a process.
+ * A set that costs nothing while it has one item or none, as most of a process's do. An empty `Set` alone weighs as
+ * much as a process. Its items are never sets themselves.
  */
-export type SmallSet<A> = ReadonlyArray<A> | Set<A> | undefined
+export type SmallSet<A extends object> = A | Set<A> | undefined
 
-const largestArray = 8
-
-export const add = <A>(set: SmallSet<A>, item: A): SmallSet<A> => {
-  if (set === undefined) return [item]
-  if (set instanceof Set) return set.add(item)
-  if (set.includes(item)) return set
-  // `push` would reserve sixteen more slots.
-  return set.length < largestArray ? set.toSpliced(set.length, 0, item) : new Set(set).add(item)
+export const add = <A extends object>(set: SmallSet<A>, item: A): SmallSet<A> => {
+  if (set === undefined || set === item) return item
+  return (set instanceof Set ? set : new Set([set])).add(item)
 }
 
-export const remove = <A>(set: SmallSet<A>, item: A): SmallSet<A> => {
-  if (set === undefined) return undefined
+export const remove = <A extends object>(set: SmallSet<A>, item: A): SmallSet<A> => {
   if (set instanceof Set) return set.delete(item) && set.size === 0 ? undefined : set
-  const index = set.indexOf(item)
-  if (index === -1) return set
-  return set.length === 1 ? undefined : set.toSpliced(index, 1)
+  return set === item ? undefined : set
 }
 
-export const size = (set: SmallSet<unknown>): number => (set instanceof Set ? set.size : (set?.length ?? 0))
+export const size = (set: SmallSet<object>): number => (set instanceof Set ? set.size : set === undefined ? 0 : 1)
+
+export const items = <A extends object>(set: SmallSet<A>): Iterable<A> =>
+  set instanceof Set ? set : set === undefined ? [] : [set]

@@ -1,6 +1,7 @@
 import * as Context from "effect/Context"
 import type * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
+import * as Fiber from "effect/Fiber"
 import { ParentSpan } from "effect/Tracer"
 import { StartError } from "../errors.ts"
 import type { Name } from "../Pid.ts"
@@ -68,15 +69,25 @@ export class Start<A> extends Operation<A, StartError> {
   }
 
   perform(fiber: AnyFiber): Outcome {
-    return Effect.callback<unknown, unknown>((resume) => this.begin(fiber, resume))
+    return Effect.callback<unknown, unknown>((resume) => this.begin(fiber, fiber.context, resume))
   }
 
-  private begin(fiber: AnyFiber, resume: (outcome: Outcome) => void): Effect.Effect<void> | void {
+  /** The same start, with these services in place of the starter's. */
+  withServices(context: Context.Context<never>): Outcome {
+    return Effect.callback<unknown, unknown>((resume) => this.begin(Fiber.getCurrent()!, context, resume))
+  }
+
+  private begin(
+    fiber: AnyFiber,
+    services: Context.Context<never>,
+    resume: (outcome: Outcome) => void
+  ): Effect.Effect<void> | void {
     const { options } = this
     const millis = toMillis(options?.timeout ?? Infinity)
     const starter = currentActor(fiber)
+    const span = Context.getOrUndefined(services, ParentSpan)
     // A server outlives the request that started it, so its work belongs to its callers' spans instead.
-    const context = fiber.cache.span === undefined ? fiber.context : Context.omit(ParentSpan)(fiber.context)
+    const context = span === undefined ? services : Context.omit(ParentSpan)(services)
     const server = new Server(runtimeOf(fiber), context, this.behaviour, options?.label)
     server.runtime.admit(server, starter, this.link)
     if (!server.alive) return resume(failure(server, "callerDead"))
@@ -91,7 +102,7 @@ export class Start<A> extends Operation<A, StartError> {
         return resume(failure(server, holder === undefined ? "noproc" : "alreadyStarted", holder))
       }
     }
-    server.urgent = new Letter("init", "init", this.arg, undefined, fiber.cache.span)
+    server.urgent = new Letter("init", "init", this.arg, undefined, span)
     server.wake()
     return starting.begin(fiber, server, millis, resume)
   }

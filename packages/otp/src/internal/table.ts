@@ -5,57 +5,87 @@ import type { Actor } from "./actor.ts"
 import * as SmallSet from "./smallSet.ts"
 
 export interface Row {
+  /** The process that keeps the table. */
+  readonly registry: Actor
   readonly key: unknown
   readonly pid: Actor
   value: unknown
 }
 
-/** A registry's entries, by key and by owner. Keys compare by value. */
+type Rows = SmallSet.SmallSet<Row>
+
+const isCompound = (key: unknown): boolean => typeof key === "object" || typeof key === "function"
+
+/** A registry's entries by key, which compare by value. Each owner carries its own rows. */
 export class Table {
   size = 0
-  private readonly byKey = MutableHashMap.empty<unknown, SmallSet.SmallSet<Row>>()
-  private readonly byOwner = new Map<Actor, SmallSet.SmallSet<Row>>()
+  private readonly registry: Actor
+  // A plain Map finds a string with one probe, where MutableHashMap makes two.
+  private readonly bySimpleKey = new Map<unknown, Rows>()
+  private readonly byCompoundKey = MutableHashMap.empty<unknown, Rows>()
 
-  /** Includes the rows of owners whose exit has not been handled yet. */
-  rowsAt(key: unknown): SmallSet.SmallSet<Row> {
-    return Option.getOrUndefined(MutableHashMap.get(this.byKey, key))
+  constructor(registry: Actor) {
+    this.registry = registry
   }
 
-  rowsOf(owner: Actor): SmallSet.SmallSet<Row> {
-    return this.byOwner.get(owner)
+  /** Includes the rows of owners whose exit has not been handled yet. */
+  rowsAt(key: unknown): Iterable<Row> {
+    return SmallSet.items(this.get(key))
+  }
+
+  rowsOf(owner: Actor): Array<Row> {
+    return [...SmallSet.items(owner.rows)].filter((row) => row.registry === this.registry)
+  }
+
+  hasRowsOf(owner: Actor): boolean {
+    for (const row of SmallSet.items(owner.rows)) if (row.registry === this.registry) return true
+    return false
   }
 
   *rows(): Iterable<Row> {
-    for (const rows of this.byOwner.values()) yield* rows ?? []
+    for (const rows of this.bySimpleKey.values()) yield* SmallSet.items(rows)
+    for (const rows of MutableHashMap.values(this.byCompoundKey)) yield* SmallSet.items(rows)
   }
 
   /** The oldest row at `key` whose owner lives. */
   holder(key: unknown): Row | undefined {
-    const rows = this.rowsAt(key)
-    if (rows !== undefined) for (const row of rows) if (row.pid.alive) return row
+    const rows = this.get(key)
+    if (!(rows instanceof Set)) return rows?.pid.alive ? rows : undefined
+    for (const row of rows) if (row.pid.alive) return row
     return undefined
   }
 
   owned(owner: Actor, key: unknown): Array<Row> {
-    const atKey = this.rowsAt(key)
-    const ofOwner = this.rowsOf(owner)
-    const fewer = SmallSet.size(atKey) < SmallSet.size(ofOwner) ? atKey : ofOwner
-    return [...(fewer ?? [])].filter((row) => row.pid === owner && Equal.equals(row.key, key))
+    const atKey = this.get(key)
+    const fewer = SmallSet.size(atKey) < SmallSet.size(owner.rows) ? atKey : owner.rows
+    return [...SmallSet.items(fewer)].filter(
+      (row) => row.registry === this.registry && row.pid === owner && Equal.equals(row.key, key)
+    )
   }
 
-  add(row: Row): void {
+  add(pid: Actor, key: unknown, value: unknown): Row {
+    const row: Row = { registry: this.registry, key, pid, value }
     this.size++
-    MutableHashMap.set(this.byKey, row.key, SmallSet.add(this.rowsAt(row.key), row))
-    this.byOwner.set(row.pid, SmallSet.add(this.rowsOf(row.pid), row))
+    this.set(key, SmallSet.add(this.get(key), row))
+    pid.rows = SmallSet.add(pid.rows, row)
+    return row
   }
 
   remove(row: Row): void {
     this.size--
-    const atKey = SmallSet.remove(this.rowsAt(row.key), row)
-    if (atKey === undefined) MutableHashMap.remove(this.byKey, row.key)
-    else MutableHashMap.set(this.byKey, row.key, atKey)
-    const ofOwner = SmallSet.remove(this.rowsOf(row.pid), row)
-    if (ofOwner === undefined) this.byOwner.delete(row.pid)
-    else this.byOwner.set(row.pid, ofOwner)
+    this.set(row.key, SmallSet.remove(this.get(row.key), row))
+    row.pid.rows = SmallSet.remove(row.pid.rows, row)
+  }
+
+  private get(key: unknown): Rows {
+    return isCompound(key)
+      ? Option.getOrUndefined(MutableHashMap.get(this.byCompoundKey, key))
+      : this.bySimpleKey.get(key)
+  }
+
+  private set(key: unknown, rows: Rows): void {
+    if (!isCompound(key)) void (rows === undefined ? this.bySimpleKey.delete(key) : this.bySimpleKey.set(key, rows))
+    else if (rows === undefined) MutableHashMap.remove(this.byCompoundKey, key)
+    else MutableHashMap.set(this.byCompoundKey, key, rows)
   }
 }
