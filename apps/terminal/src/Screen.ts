@@ -1,3 +1,4 @@
+import { printable } from "@croupier/otp/printable"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import { clearScreenDown, createInterface, cursorTo, type Interface, moveCursor } from "node:readline"
@@ -11,8 +12,6 @@ export interface Streams {
 export interface ScreenListener {
   /** A line has come, or the input has ended. */
   input(): void
-  /** Ctrl-C at the keyboard. */
-  interrupt(): void
   /** The words that Tab may complete. */
   choices(): ReadonlyArray<string>
 }
@@ -50,7 +49,6 @@ export class Screen {
       this.listener?.input()
       this.#redraw()
     })
-    this.#readline.on("SIGINT", () => this.listener?.interrupt())
     this.#readline.on("close", () => {
       this.#erase()
       this.#closed = true
@@ -63,8 +61,9 @@ export class Screen {
     return this.#closed && this.#lines.length === 0
   }
 
-  get columns(): number {
-    return this.#output.columns ?? 80
+  /** Waits for Ctrl-C, which raises no signal while a line is being edited. */
+  get interrupted(): Effect.Effect<void> {
+    return Effect.callback((resume) => void this.#readline.once("SIGINT", () => resume(Effect.void)))
   }
 
   peek(): string | undefined {
@@ -86,7 +85,7 @@ export class Screen {
 
   /** Shows a line of piped input where a person would have typed it. */
   echo(line: string): void {
-    if (!this.typed) this.print(`> ${line}`)
+    if (!this.typed) this.print(`> ${printable(line)}`)
   }
 
   setPrompt(prompt: string): void {

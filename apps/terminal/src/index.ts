@@ -1,0 +1,7 @@
+export * as Bots from "./Bots.ts"
+export * as LineClient from "./LineClient.ts"
+export * as Play from "./Play.ts"
+export * as Referee from "./Referee.ts"
+export * as Saboteur from "./Saboteur.ts"
+export { type Style, styleFor } from "./Style.ts"
+export { TerminalError } from "./TerminalError.ts"

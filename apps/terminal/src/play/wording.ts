@@ -1,0 +1,66 @@
+import type { Protocol } from "@croupier/client"
+import { printable } from "@croupier/otp/printable"
+import type { Style } from "../Style.ts"
+
+export const listOf = (names: ReadonlyArray<string>): string =>
+  names.length < 2 ? names.join("") : `${names.slice(0, -1).join(", ")} and ${names.at(-1)}`
+
+export const sentence = (text: string): string =>
+  text.charAt(0).toUpperCase() + text.slice(1) + (text === "" || /[.!?]$/.test(text) ? "" : ".")
+
+export const describeOutcome = ({ winners, reason }: Protocol.Outcome, self?: string): string => {
+  const result =
+    winners.length === 0 ? "A draw" : `${listOf(winners.map((name) => (name === self ? "You" : name)))} won`
+  return reason === "" ? `${result}.` : `${result} (${reason.replace(/\.$/, "")}).`
+}
+
+/** A server's text, which may have several lines, made safe to print. */
+export const printableLines = (text: string): string => text.split(/\r?\n/).map(printable).join("\n")
+
+/** Colours a game's plain text by conventions that any game can follow, since the game's code is not here. */
+export const highlight = (text: string, style: Style): string =>
+  printableLines(text).replace(
+    /(\b[A-Z]{3,}\b|\bX\b)|(\bO\b)|(\(you\)|\b[Yy]ou\b|●+)|([\u2500-\u257f]+|·+)/g,
+    (word, piece, rival, own) =>
+      piece ? style.cyan(word) : rival ? style.magenta(word) : own ? style.green(word) : style.dim(word)
+  )
+
+const maxListed = 30
+
+const abridge = (items: ReadonlyArray<string>, separator: string): string =>
+  items.slice(0, maxListed).join(separator) + (items.length > maxListed ? `${separator}… (Tab lists all)` : "")
+
+/** Legal moves in few lines. Those that differ word by word, in every combination, fold into `GUARD 2|3 KING|BARON`. */
+export const summariseMoves = (legal: ReadonlyArray<string>): ReadonlyArray<string> => {
+  if (legal.every((move) => !move.includes(" "))) return [abridge(legal, " ")]
+  const families = new Map<string, Array<ReadonlyArray<string>>>()
+  for (const move of new Set(legal)) {
+    const words = move.split(" ")
+    const key = `${words[0]} ${words.length}`
+    if (families.get(key)?.push(words) === undefined) families.set(key, [words])
+  }
+  const lines = [...families.values()].map((family) => {
+    const columns = (family[0] ?? []).map((_, column) => [...new Set(family.map((words) => words[column] as string))])
+    const whole = columns.reduce((product, column) => product * column.length, 1) === family.length
+    return whole
+      ? columns.map((column) => abridge(column, "|")).join(" ")
+      : abridge(
+          family.map((words) => words.join(" ")),
+          ", "
+        )
+  })
+  return abridge(lines, "\n").split("\n")
+}
+
+export const showMoves = (legal: ReadonlyArray<string>, style: Style): string =>
+  summariseMoves(legal)
+    .map((line, index) => `${style.dim(index === 0 ? "Moves:" : "      ")} ${printable(line)}`)
+    .join("\n")
+
+/** Of one width down to zero, so that the text being typed beside it stays put. */
+export const countdown = (ms: number): string => {
+  const seconds = Math.max(0, Math.ceil(ms / 1000))
+  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60]
+  const pad = (part: number): string => String(part).padStart(2, "0")
+  return `${hours > 0 ? `${hours}:${pad(minutes)}` : minutes}:${pad(seconds % 60)}`
+}
