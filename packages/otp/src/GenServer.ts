@@ -5,7 +5,16 @@ import type { Effectful } from "./internal/body.ts"
 import { makeClients } from "./internal/client.ts"
 import { define, type Definition, type HasState } from "./internal/definition.ts"
 import { type AnyCallbacks, dispatching } from "./internal/dispatch.ts"
-import type { ApiOf, CallResult, ContinueIn, Handlers, HandlerServices, Result, StateOf } from "./internal/inference.ts"
+import type {
+  ApiOf,
+  CallResult,
+  ContinueIn,
+  Handlers,
+  HandlerServices,
+  NextState,
+  Result,
+  StateOf
+} from "./internal/inference.ts"
 import { persisting } from "./internal/persistence.ts"
 import type { ServicesOf, ToResolve, ValueOf } from "./internal/services.ts"
 import { defaultTimeout } from "./internal/time.ts"
@@ -31,20 +40,20 @@ type OrEffectful<A> = A | Effectful<A, unknown, unknown>
  * Every callback may return a plain value or an Effect, or be a generator.
  */
 export const make = <
-  Init,
+  Init = never,
   Arg = void,
   Info = never,
   SelfInfo = never,
   Continue = never,
-  Calls extends Handlers<StateOf<Init>, CallResult<StateOf<Init>, Continue>> = {},
-  Casts extends Handlers<StateOf<Init>, Result<StateOf<Init>, Continue>> = {},
-  OnInfo extends Result<StateOf<Init>, Continue> = never,
-  OnContinue extends Result<StateOf<Init>, Continue> = never,
-  OnTimeout extends Result<StateOf<Init>, Continue> = never,
+  Calls extends Handlers<StateOf<Init>, CallResult<NextState<Init>, Continue>> = {},
+  Casts extends Handlers<StateOf<Init>, Result<NextState<Init>, Continue>> = {},
+  OnInfo extends Result<NextState<Init>, Continue> = never,
+  OnContinue extends Result<NextState<Init>, Continue> = never,
+  OnTimeout extends Result<NextState<Init>, Continue> = never,
   OnTerminate = never,
-  OnLoad extends OrEffectful<StateOf<Init>> = never,
+  OnLoad extends OrEffectful<NextState<Init>> = never,
   OnSave = never,
-  OnCodeChange extends OrEffectful<StateOf<Init>> = never,
+  OnCodeChange extends OrEffectful<NextState<Init>> = never,
   Policy extends WhenFull = never
 >(
   name: string,

@@ -19,7 +19,14 @@ export type Handlers<State, Returns> = { readonly [name: string]: (state: State,
 
 type StateIn<Value> = Value extends Step<infer State, unknown, unknown, unknown> ? State : Value
 
-export type StateOf<InitResult> = StateIn<ValueOf<InitResult>>
+/** Only `init` decides the state's type: a handler's annotation is checked against it, never inferred from. */
+export type StateOf<InitResult> = NoInfer<StateIn<ValueOf<InitResult>>>
+
+/**
+ * The state that a handler may return. The compiler first tries the handlers with every function that has an
+ * unannotated parameter left out; if `init` is one of those, the state is not known yet, and any must do.
+ */
+export type NextState<InitResult> = [InitResult] extends [never] ? unknown : StateOf<InitResult>
 
 export type ContinueIn<Value> = Value extends Step<unknown, unknown, unknown, infer Continue> ? Continue : never
 
