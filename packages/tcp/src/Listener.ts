@@ -1,0 +1,49 @@
+/**
+ * The processes behind a port:
+ *
+ *     listener:PORT (restForOne)
+ *     ├─ connections:PORT (DynamicSupervisor), one process per connection
+ *     └─ acceptor:PORT
+ */
+import { DynamicSupervisor, type HasPid, type Otp, type Pid, Process, Supervisor } from "@croupier/otp"
+import * as Effect from "effect/Effect"
+import type { Connection } from "./Connection.ts"
+import type { Port } from "./Port.ts"
+
+/** Describes the process for one connection. It is never restarted, and its end hangs up. */
+export type Serve<R> = (connection: Connection) => Supervisor.ChildSpec<HasPid, R>
+
+export const make = <R>(
+  { host, port, backlog }: Port,
+  serve: Serve<R>
+): Supervisor.ChildSpec<Pid, R | Otp.Otp | Process.Current> => {
+  const connections = `connections of ${host}:${port}`
+
+  // The supervisor takes the connection, not the acceptor, so that one killed at any instant neither loses nor doubles it.
+  const handOver = (connection: Connection): Supervisor.ChildSpec<HasPid, R> => {
+    const spec = serve(connection)
+    const hangUp = Effect.sync(() => connection.end())
+    const start = spec.start.pipe(
+      Effect.tap((child) => Effect.forkDetach(Effect.andThen(Process.awaitExit(child), hangUp))),
+      Effect.onError(() => hangUp)
+    )
+    const startOnce = Effect.suspend(() => (backlog.take(connection) ? start : Effect.fail("taken")))
+    return { ...spec, restart: "temporary", start: startOnce }
+  }
+
+  const accept = Effect.flatMap(backlog.peek, (connection) =>
+    DynamicSupervisor.startChild(connections, handOver(connection)).pipe(
+      Effect.catchTag("StartError", () => Effect.void)
+    )
+  )
+
+  return Supervisor.make({
+    label: `listener:${port}`,
+    strategy: "restForOne",
+    maxRestarts: 100,
+    children: [
+      DynamicSupervisor.make({ name: connections, label: `connections:${port}` }),
+      Process.child(`acceptor:${port}`, Effect.forever(accept, { disableYield: true }))
+    ]
+  })
+}

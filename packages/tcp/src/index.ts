@@ -1,0 +1,5 @@
+export * as Admission from "./Admission.ts"
+export * as Backlog from "./Backlog.ts"
+export * as Connection from "./Connection.ts"
+export * as Listener from "./Listener.ts"
+export * as Port from "./Port.ts"
