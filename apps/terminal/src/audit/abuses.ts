@@ -49,7 +49,7 @@ const framed = (write: (peer: Peer, line: string) => Effect.Effect<unknown>, err
 /** Waits for any sign that `seat` was thrown out. */
 const expelled = (judge: Judge, seat: Seat, ms: number): Effect.Effect<boolean> => {
   const movedOn = (line: string): boolean =>
-    line === `ELIMINATED ${seat.id}` || (seat === judge.mover && /^YOUR MOVE/.test(line))
+    line === `ELIMINATED ${seat.id}` || (seat === judge.mover && line.startsWith("YOUR MOVE"))
   const test = (): boolean => seat.peer.closed || others(judge, seat).some(({ peer }) => peer.lines.some(movedOn))
   return until(
     judge.seats.map(({ peer }) => peer),
