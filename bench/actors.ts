@@ -2,17 +2,12 @@
 import { Otp, Process } from "@croupier/otp"
 import * as Effect from "effect/Effect"
 import * as References from "effect/References"
+import { chosen, report } from "./measure.ts"
 import { type Workload, workloads } from "./workloads.ts"
 
-const name = process.argv[2] ?? ""
-const workload = Object.hasOwn(workloads, name) ? workloads[name] : undefined
-if (workload === undefined) {
-  console.error(`Name a workload: ${Object.keys(workloads).join(", ")}.`)
-  process.exit(2)
-}
+const workload = chosen(workloads)
 
 await Process.run(function* (self: Parameters<Workload>[0]) {
   yield* Effect.gen(() => workload(self))
-  console.log(JSON.stringify({ workload: name, ...(yield* Effect.gen(() => workload(self))) }))
-  process.exit(0)
+  report(yield* Effect.gen(() => workload(self)))
 }).pipe(Effect.provide(Otp.layer), Effect.provideService(References.MinimumLogLevel, "None"), Effect.runPromise)

@@ -2,11 +2,7 @@
 import { DynamicSupervisor, GenServer, type Otp, type Pid, Process, Registry, Supervisor, Timer } from "@croupier/otp"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
-
-export interface Measurement {
-  readonly value: number
-  readonly unit: "ops/s" | "bytes"
-}
+import { check, type Measurement, scale, stopwatch } from "./measure.ts"
 
 type Note = Pid | "done" | "late"
 type Self = Process.Self<Note>
@@ -22,22 +18,15 @@ const Counter = GenServer.make("Counter", {
   casts: { bump: (count) => GenServer.next(count + 1) }
 })
 
-const check = (actual: unknown, expected: unknown): void => {
-  if (actual !== expected) throw new Error(`expected ${expected}, got ${actual}`)
-}
-
-export const rate = <E, R>(
+const rate = <E, R>(
   count: number,
   work: (count: number) => Generator<Effect.Effect<unknown, E, R>, unknown, never>
 ): Effect.Effect<Measurement, E, R> =>
   Effect.suspend(() => {
-    const began = performance.now()
+    const stop = stopwatch(count)
     return Effect.map(
       Effect.gen(() => work(count)),
-      () => ({
-        value: Math.round((count * 1000) / (performance.now() - began)),
-        unit: "ops/s"
-      })
+      stop
     )
   }) as Effect.Effect<Measurement, E, R>
 
@@ -57,13 +46,6 @@ function* relay(self: Process.Self<number | Pid<number>>, next: Pid<number>, own
     const token = (yield* self.receive()) as number
     yield* token === 0 ? Process.send(owner, "done") : Process.send(next, token - 1)
   }
-}
-
-const settledMemory = (): number => {
-  if (globalThis.gc === undefined) throw new Error("the memory workload needs node --expose-gc")
-  globalThis.gc()
-  const { heapUsed, external } = process.memoryUsage()
-  return heapUsed + external
 }
 
 export const workloads: Readonly<Record<string, Workload>> = {
@@ -147,8 +129,8 @@ export const workloads: Readonly<Record<string, Workload>> = {
 
   *memory() {
     const tree = yield* startTree
-    const before = settledMemory()
+    const weigh = scale(100_000)
     for (let i = 1; i <= 100_000; i++) yield* tree.startNamed(i)
-    return { value: Math.floor((settledMemory() - before) / 100_000), unit: "bytes" }
+    return weigh()
   }
 }
