@@ -1,6 +1,7 @@
 import * as Cause from "effect/Cause"
 import type * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
 import type * as Option from "effect/Option"
 import { AlreadyRegistered, type MailboxFull, NoProcess } from "./errors.ts"
 import { type Actor, actorOf, type Watcher } from "./internal/actor.ts"
@@ -15,7 +16,7 @@ import { Send } from "./internal/send.ts"
 import type { ErrorOf, ServicesOf, ValueOf } from "./internal/services.ts"
 import { Watch } from "./internal/tie.ts"
 import type { HasPid, MailboxOptions, Monitor, Name, Pid, Signal, WhenFull } from "./Pid.ts"
-import type * as Reason from "./Reason.ts"
+import * as Reason from "./Reason.ts"
 
 export { Current }
 
@@ -92,6 +93,13 @@ export const child = <Work extends AnyWork, Message = never, Policy extends When
 ): ChildSpec<Pid<Message, SendError<Policy>>, Needs<ServicesOf<Work>> | Current> =>
   childSpec(id, "worker", spawnLink(body, { label: options?.label ?? id, mailbox: options?.mailbox }), options)
 
+/** A body that succeeded may still be followed by a finalizer that fails. */
+const resultOf = (
+  outcome: Exit.Exit<unknown, unknown> | undefined,
+  reason: Reason.Reason
+): Effect.Effect<unknown, unknown> =>
+  outcome === undefined || (Exit.isSuccess(outcome) && Reason.isCrash(reason)) ? exitWith(reason) : outcome
+
 /**
  * Runs `body` as a new process, and gives its result: the way into processes from ordinary code and tests. If an exit
  * signal ends the process first, the caller dies of that reason. Interrupting the caller kills the process.
@@ -101,13 +109,13 @@ export const run = <Work extends AnyWork, Message = never>(
   options?: SpawnOptions<"wait" | "drop">
 ): Effect.Effect<ValueOf<Work>, ErrorOf<Work>, Needs<ServicesOf<Work>>> =>
   Effect.suspend(() => {
-    let outcome: Effect.Effect<unknown, unknown> | undefined
+    let outcome: Exit.Exit<unknown, unknown> | undefined
     const recorded = (self: Self<Message>): Effect.Effect<void> =>
       Effect.suspend(() => toEffect(Effect.isEffect(body) ? body : body(self))).pipe(
         Effect.matchCauseEffect({
-          onSuccess: (value) => Effect.sync(() => void (outcome = Effect.succeed(value))),
+          onSuccess: (value) => Effect.sync(() => void (outcome = Exit.succeed(value))),
           onFailure: (cause) => {
-            outcome = Effect.failCause(cause)
+            outcome = Exit.failCause(cause)
             // The caller gets the failure, so the process only has to bring its links down.
             return Cause.hasFails(cause) ? exitWith("failed") : (Effect.failCause(cause) as Effect.Effect<never>)
           }
@@ -115,7 +123,7 @@ export const run = <Work extends AnyWork, Message = never>(
       )
     return Effect.acquireUseRelease(
       launch(recorded, options, false),
-      (actor) => Effect.flatMap(awaitExit(actor), (reason) => outcome ?? exitWith(reason)),
+      (actor) => Effect.flatMap(awaitExit(actor), (reason) => resultOf(outcome, reason)),
       (actor) => Effect.sync(() => actor.exit("killed"))
     ) as Effect.Effect<ValueOf<Work>, ErrorOf<Work>>
   })
@@ -216,7 +224,8 @@ export const isAliveUnsafe = (target: HasPid): boolean => actorOf(target).alive
 
 /** Gives a process its one local name, until it ends. */
 export const register = (target: HasPid, name: string): Effect.Effect<void, AlreadyRegistered | NoProcess> =>
-  Effect.suspend((): Effect.Effect<void, AlreadyRegistered | NoProcess> => {
+  Effect.withFiber((fiber): Effect.Effect<void, AlreadyRegistered | NoProcess> => {
+    if (currentActor(fiber)?.alive === false) return Effect.void
     const actor = actorOf(target)
     if (!actor.alive) return Effect.fail(new NoProcess({ process: describe(target) }))
     if (actor.name !== undefined) return Effect.fail(new AlreadyRegistered({ key: actor.name, holder: actor }))
@@ -226,6 +235,8 @@ export const register = (target: HasPid, name: string): Effect.Effect<void, Alre
 
 export const unregister = (name: string): Effect.Effect<void, NoProcess, Otp> =>
   Effect.withFiber((fiber) => {
+    // A killed process's finalizer would otherwise take the name from its successor.
+    if (currentActor(fiber)?.alive === false) return Effect.void
     const { names } = runtimeOf(fiber)
     const holder = names.get(name)
     if (holder === undefined) return Effect.fail(new NoProcess({ process: name }))

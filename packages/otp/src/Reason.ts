@@ -36,6 +36,10 @@ export const squash = (reason: Reason): unknown => {
 export const format = (reason: Reason): string => {
   const inner = squash(reason)
   const text =
-    typeof inner === "string" ? inner : inner instanceof Error ? String(inner) : Formatter.formatDiagnostic(inner)
+    typeof inner === "string"
+      ? inner
+      : inner instanceof Error
+        ? Error.prototype.toString.call(inner)
+        : Formatter.formatDiagnostic(inner)
   return typeof reason === "object" && reason._tag === "Shutdown" ? `shutdown: ${text}` : text
 }

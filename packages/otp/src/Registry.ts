@@ -118,7 +118,8 @@ export const make: {
     ...common,
     via: (key, value) => new RegistryName(name, key, value),
     updateValue: (key, update) =>
-      read(({ table }, fiber) => {
+      read(({ table, isUnique }, fiber) => {
+        if (!isUnique) throw new TypeError(`${name} has duplicate keys, so a key has no one value to update`)
         const [row] = table.owned(selfOf(fiber), key)
         return row && (row.value = update(row.value))
       })

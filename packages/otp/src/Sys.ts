@@ -78,7 +78,7 @@ export const terminate = <To extends Address>(
       return Effect.flatMap(ending, (last) =>
         Equal.equals(last, reason)
           ? Effect.void
-          : Effect.fail(new CallError({ server: error.server, request: "stop", reason: last }))
+          : Effect.fail(early ? new CallError({ server: error.server, request: "stop", reason: last }) : error)
       )
     })
   })

@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
 
 /** An Effect, or a generator that yields Effects as the one in `Effect.gen` does. */
 export type Effectful<A, E = unknown, R = never> =
@@ -17,3 +18,7 @@ export const effectOf = (result: unknown): Effect.Effect<unknown, unknown> | und
 }
 
 export const toEffect = (result: unknown): Effect.Effect<unknown, unknown> => effectOf(result) ?? Effect.succeed(result)
+
+/** For a callback whose result is ignored, where no type would stop an `async` function from going unawaited. */
+export const awaited = (result: unknown): unknown =>
+  Predicate.isPromiseLike(result) ? Effect.promise(() => result) : result

@@ -3,13 +3,18 @@ import { MailboxFull } from "../errors.ts"
 import type { MailboxOptions, WhenFull } from "../Pid.ts"
 import type { Actor } from "./actor.ts"
 import type { Letter } from "./mailbox.ts"
+import type { Job } from "./runQueue.ts"
+
+interface Waiter extends Job {
+  readonly sender: Actor | undefined
+}
 
 /** The limit of a bounded mailbox, and the senders that wait for room in it. */
 export class Bound {
   readonly capacity: number
   readonly whenFull: WhenFull
   private readonly owner: Actor
-  private readonly waiting = new Map<Letter, (() => void) | undefined>()
+  private readonly waiting = new Map<Letter, Waiter | undefined>()
 
   constructor(owner: Actor, { capacity, whenFull }: MailboxOptions) {
     if (!(capacity >= 1)) throw new RangeError(`a mailbox's capacity must be at least 1, not ${capacity}`)
@@ -29,13 +34,13 @@ export class Bound {
     // A process that waited for room in its own mailbox would wait for ever.
     if (sender === this.owner) return Effect.sync(() => this.owner.deliver(letter))
     return Effect.callback((resume) => {
-      this.enqueue(letter, () => resume(Effect.void))
+      this.enqueue(letter, { sender, run: () => resume(Effect.void) })
       return Effect.sync(() => this.withdraw(letter))
     })
   }
 
-  enqueue(letter: Letter, admitted?: () => void): void {
-    this.waiting.set(letter, admitted)
+  enqueue(letter: Letter, waiter?: Waiter): void {
+    this.waiting.set(letter, waiter)
     this.admit()
   }
 
@@ -46,11 +51,12 @@ export class Bound {
   /** Lets in as many waiting letters as there is room for. Once the owner is dead, that is all of them. */
   admit(): void {
     if (this.waiting.size === 0) return
-    for (const [letter, admitted] of this.waiting) {
+    for (const [letter, waiter] of this.waiting) {
       if (this.isFull) return
       this.waiting.delete(letter)
-      this.owner.deliver(letter)
-      if (admitted !== undefined) this.owner.runtime.queue.push({ run: admitted })
+      // Nothing may follow a sender's Down.
+      if (waiter?.sender?.alive !== false) this.owner.deliver(letter)
+      if (waiter !== undefined) this.owner.runtime.queue.push(waiter)
     }
   }
 }

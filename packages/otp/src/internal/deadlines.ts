@@ -38,7 +38,8 @@ export class Deadlines {
   constructor(clock: Clock.Clock, fork: (effect: Effect.Effect<void>) => AnyFiber) {
     this.clock = clock
     this.fork = fork
-    this.origin = clock.monotonicTimeNanosUnsafe()
+    // On a whole second of the clock, so that a restart window counts the clock's own seconds.
+    this.origin = (clock.monotonicTimeNanosUnsafe() / 1_000_000_000n) * 1_000_000_000n
   }
 
   get size(): number {
@@ -49,7 +50,7 @@ export class Deadlines {
     return this.dueUpTo !== -Infinity
   }
 
-  /** Monotonic milliseconds since the runtime began. */
+  /** Monotonic milliseconds since the second in which the runtime began. */
   now(): number {
     return Number(this.clock.monotonicTimeNanosUnsafe() - this.origin) / 1e6
   }

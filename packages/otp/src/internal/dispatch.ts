@@ -15,6 +15,8 @@ export interface AnyCallbacks extends Pick<Behaviour, "terminate" | "redact" | "
   readonly calls?: Readonly<Record<string, Callback>> | undefined
   readonly casts?: Readonly<Record<string, Callback>> | undefined
   readonly info?: Callback | undefined
+  /** Which plain messages `info` takes, if not all. Anyone may send anything to a name. */
+  readonly expects?: ((letter: Letter) => boolean) | undefined
   readonly continue?: Callback | undefined
   readonly timeout?: Callback | undefined
   readonly trapExits?: boolean | undefined
@@ -59,10 +61,12 @@ export const dispatching = (name: string, callbacks: AnyCallbacks): Behaviour =>
       case "timeout":
         return timeout === undefined ? unhandled(server, letter) : timeout(server.state)
       default:
-        return info === undefined ? unhandled(server, letter) : info(server.state, letter.body)
+        return info === undefined || expects?.(letter) === false
+          ? unhandled(server, letter)
+          : info(server.state, letter.body)
     }
   }
 
-  const { terminate, redact, codeChange, trapExits = false, mailbox } = callbacks
+  const { expects, terminate, redact, codeChange, trapExits = false, mailbox } = callbacks
   return { name, type: "worker", trapExits, mailbox, handle, terminate, redact, codeChange, children: undefined }
 }

@@ -1,7 +1,8 @@
 import * as Effect from "effect/Effect"
-import { toEffect } from "./body.ts"
+import { awaited, toEffect } from "./body.ts"
 import type { Behaviour, Server } from "./server.ts"
 import { Deferral, Step, unchanged } from "./step.ts"
+import { Watch } from "./tie.ts"
 
 export type Hook = ((state: never, arg: never) => unknown) | undefined
 
@@ -9,7 +10,7 @@ export type Hook = ((state: never, arg: never) => unknown) | undefined
 export const persisting = (behaviour: Behaviour, load: Hook, save: Hook): Behaviour => {
   const args = new WeakMap<Server, unknown>()
   const runHook = (hook: NonNullable<Hook>, server: Server, state: unknown): Effect.Effect<unknown, unknown> =>
-    Effect.suspend(() => toEffect(hook(state as never, args.get(server) as never)))
+    Effect.suspend(() => toEffect(awaited(hook(state as never, args.get(server) as never))))
 
   const loaded = (server: Server, result: unknown): unknown => {
     if (load === undefined) return result
@@ -34,6 +35,8 @@ export const persisting = (behaviour: Behaviour, load: Hook, save: Hook): Behavi
     handle: (server, letter) => {
       if (letter.kind !== "init") return saved(server, behaviour.handle(server, letter))
       args.set(server, letter.body)
+      // Others may keep the pid of a dead server.
+      void new Watch(server.runtime, server, Infinity, () => args.delete(server))
       return loaded(server, behaviour.handle(server, letter))
     }
   }

@@ -10,6 +10,7 @@ import type { Runtime } from "./runtime.ts"
 import type { Server } from "./server.ts"
 import type { Startable } from "./start.ts"
 import { type Row, Table } from "./table.ts"
+import { Watch } from "./tie.ts"
 
 export const showKey = (key: unknown): string => (typeof key === "string" ? key : Formatter.formatDiagnostic(key))
 
@@ -26,11 +27,17 @@ export class Keeper {
     this.table = new Table(self)
     this.self = self
     this.options = options
+    // An owner that traps exits outlives the registry, and carries its rows.
+    void new Watch(self.runtime, self, Infinity, () => this.table.clear())
+  }
+
+  get isUnique(): boolean {
+    return this.options.keys !== "duplicate"
   }
 
   /** Answers with the holder if a unique key is taken. */
   register(owner: Actor, key: unknown, value: unknown): Actor | undefined {
-    const holder = this.options.keys === "duplicate" ? undefined : this.table.holder(key)
+    const holder = this.isUnique ? this.table.holder(key) : undefined
     if (holder !== undefined) return holder.pid
     const row = this.table.add(owner, key, value)
     owner.link(this.self)
@@ -60,6 +67,7 @@ export const registry: Startable<Pid> = {
   ...dispatching("Registry", {
     trapExits: true,
     init: (options: Options, self: Actor) => new Keeper(self, options),
+    expects: ({ kind }) => kind === "signal",
     info: (keeper: Keeper, message: Signal) => {
       const owner = message._tag === "Exit" && message.from !== undefined ? actorOf(message.from) : undefined
       if (owner?.alive === false) for (const row of keeper.table.rowsOf(owner)) keeper.table.remove(row)
@@ -92,11 +100,17 @@ export class RegistryName extends ViaName {
   }
 
   whereis(runtime: Runtime): Actor | undefined {
-    return keeperOf(runtime, this.registry)?.table.holder(this.key)?.pid
+    return this.keeper(runtime)?.table.holder(this.key)?.pid
   }
 
   claim(actor: Actor): Actor | undefined {
-    const keeper = keeperOf(actor.runtime, this.registry)
+    const keeper = this.keeper(actor.runtime)
     return keeper && (keeper.register(actor, this.key, this.value) ?? actor)
+  }
+
+  /** A key that several processes may hold names none of them. */
+  private keeper(runtime: Runtime): Keeper | undefined {
+    const keeper = keeperOf(runtime, this.registry)
+    return keeper?.isUnique ? keeper : undefined
   }
 }

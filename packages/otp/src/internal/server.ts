@@ -7,7 +7,7 @@ import type { MailboxOptions, Signal } from "../Pid.ts"
 import * as Reason from "../Reason.ts"
 import { Actor, messageOf } from "./actor.ts"
 import type { ViaName } from "./address.ts"
-import { effectOf, toEffect } from "./body.ts"
+import { awaited, effectOf, toEffect } from "./body.ts"
 import type { Outcome } from "./call.ts"
 import type { ChildInfo } from "./child.ts"
 import { exitWith, reasonOf } from "./exiting.ts"
@@ -79,7 +79,7 @@ export class Server extends Actor {
   /** The state as crash reports and tools may show it. */
   get shownState(): unknown {
     const { redact } = this.behaviour
-    if (redact === undefined || this.starting !== undefined || !this.alive) return this.state
+    if (redact === undefined || this.state === undefined) return this.state
     try {
       return redact(this.state as never)
     } catch {
@@ -107,7 +107,7 @@ export class Server extends Actor {
     }
     if (terminate === undefined || this.starting !== undefined) return finish(reason)
     this.attempt(
-      () => terminate(this.state as never, reason),
+      () => awaited(terminate(this.state as never, reason)),
       (exit) => finish(exit._tag === "Success" ? reason : reasonOf(exit.cause))
     )
   }
@@ -181,13 +181,13 @@ export class Server extends Actor {
     this.idle = undefined
     const parentReason = this.parentExit(letter)
     if (parentReason !== undefined) return this.stop(parentReason)
-    let result: unknown
     try {
-      result = this.behaviour.handle(this, letter)
+      this.interpret(this.behaviour.handle(this, letter))
     } catch (defect) {
-      return this.stop(Reason.crash(Cause.die(defect)))
+      // A step that cannot be carried out has already let go of its letter, and no other may be taken now.
+      this.current = letter
+      this.stop(Reason.crash(Cause.die(defect)))
     }
-    this.interpret(result)
   }
 
   private interpret(result: unknown): void {

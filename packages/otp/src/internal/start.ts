@@ -42,13 +42,18 @@ export class Starting extends Call {
   override fire(): void {
     const server = this.target!
     this.fail(server, "timeout")
-    if (server.parent !== undefined) server.unlink(server.parent)
-    server.exit("killed")
+    discard(server)
   }
 
   protected override fail(server: Actor, reason: Reason): void {
     this.settle(failure(server, this.ignored && reason === "normal" ? "ignore" : reason))
   }
+}
+
+/** Ends a server that its starter has given up on, sparing the starter. */
+const discard = (server: Actor): void => {
+  if (server.parent !== undefined) server.unlink(server.parent)
+  server.exit("killed")
 }
 
 const failure = (server: Actor, reason: Reason, holder?: Actor): Effect.Effect<never, StartError> =>
@@ -104,6 +109,8 @@ export class Start<A> extends Operation<A, StartError> {
     }
     server.urgent = new Letter("init", "init", this.arg, undefined, span)
     server.wake()
-    return starting.begin(fiber, server, millis, resume)
+    const onInterrupt = starting.begin(fiber, server, millis, resume)
+    // A starter that lives on would never learn the pid. One that has died leaves the server to its links.
+    if (onInterrupt) return Effect.map(onInterrupt, () => void (starter?.alive === false || discard(server)))
   }
 }

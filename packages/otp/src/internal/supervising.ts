@@ -6,7 +6,7 @@ import type { Step } from "../Step.ts"
 import { sendAfterUnsafe } from "../Timer.ts"
 import type { Actor } from "./actor.ts"
 import { Request } from "./call.ts"
-import type { Child, ChildInfo } from "./child.ts"
+import { Child, type ChildInfo } from "./child.ts"
 import { type AnyCallbacks, dispatching } from "./dispatch.ts"
 import type { Startable } from "./start.ts"
 
@@ -49,6 +49,7 @@ export const supervising = (name: string, callbacks: Pick<AnyCallbacks, "init" |
   ...dispatching(name, {
     ...callbacks,
     trapExits: true,
+    expects: ({ kind, body }) => kind === "signal" || (body as Partial<Retry> | undefined)?.child instanceof Child,
     info: (state: Supervising, message: Signal | Retry) => state.info(message),
     terminate: (state: Supervising) => state.stopAll(),
     redact: (state: Supervising) => state.summary

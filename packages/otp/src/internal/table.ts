@@ -77,6 +77,10 @@ export class Table {
     row.pid.rows = SmallSet.remove(row.pid.rows, row)
   }
 
+  clear(): void {
+    for (const row of Array.from(this.rows())) this.remove(row)
+  }
+
   private get(key: unknown): Rows {
     return isCompound(key)
       ? Option.getOrUndefined(MutableHashMap.get(this.byCompoundKey, key))
