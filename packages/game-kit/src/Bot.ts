@@ -3,11 +3,14 @@ import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import type * as Game from "./Game.ts"
 import { search } from "./internal/search.ts"
+import * as Match from "./Match.ts"
 import type { Random } from "./Random.ts"
 
 /** All that a bot knows. */
 export interface Sight<View = unknown, Move = string, Event = unknown> {
   readonly seat: Game.Seat
+  /** Names, by seat. */
+  readonly players: ReadonlyArray<string>
   readonly view: View
   /** The match's events that reached this seat, oldest first. After a lost connection some may be missing. */
   readonly events: ReadonlyArray<Event>
@@ -38,6 +41,22 @@ const strategies = (game: Game.Any): ReadonlyMap<string, Strategy<unknown, unkno
 
 /** The levels that a game's bots come in. It has none, or `strong` among them. */
 export const levels = (game: Game.Any): ReadonlyArray<string> => [...strategies(game).keys()]
+
+/** What a seat that is due knows of a match, given the events that have reached it. */
+export const sightOf = (
+  game: Game.Any,
+  match: Match.Match,
+  seat: Game.Seat,
+  events: ReadonlyArray<unknown>,
+  random: Random
+): Sight => ({
+  seat,
+  players: match.players,
+  view: Match.view(game, match, seat),
+  events,
+  legal: Match.legal(game, match, seat) ?? [],
+  random
+})
 
 const isThought = (value: unknown): value is Thought<unknown> =>
   Object.prototype.toString.call(value) === "[object Generator]"

@@ -2,6 +2,7 @@
  * A game's own line protocol, for programs that do not speak the native one. A dialect is pure: the node does the
  * sockets, seats and clocks, and asks the dialect what a line means and what to say.
  */
+import type { Sight } from "./Bot.ts"
 import type * as Game from "./Game.ts"
 import * as Match from "./Match.ts"
 
@@ -93,12 +94,7 @@ export interface Tracker<View = unknown, Event = unknown> {
   read(line: string): Heard
   /** Takes each line that the client sends. */
   wrote(line: string): void
-  sight(): {
-    readonly seat: Game.Seat
-    readonly view: View
-    readonly events: ReadonlyArray<Event>
-    readonly legal: ReadonlyArray<string>
-  }
+  sight(): Omit<Sight<View, string, Event>, "random">
   /** Names by seat for `Match.render`, made up where the protocol gives none. */
   players(): ReadonlyArray<string>
   /** Why a move would be refused now, or `undefined` if it is legal. */

@@ -11,6 +11,7 @@ import { type Spelling, spelling } from "./internal/spelling.ts"
 import { validate } from "./internal/validate.ts"
 import type { Random } from "./Random.ts"
 
+export { isName } from "./internal/validate.ts"
 export type { Spelling }
 
 /** A player's place in a match, counted from 0. */
@@ -24,14 +25,14 @@ export interface Outcome {
 
 /** What the rules may do besides returning a state. */
 export interface Table<Event = string> {
+  /** Names, by seat. */
+  readonly players: ReadonlyArray<string>
   readonly random: Random
   /** Tells the seats in `to` what happened; without `to`, every seat and every spectator. */
   emit(event: Event, to?: Seat | ReadonlyArray<Seat>): void
 }
 
 export interface Setup<Options = {}, Event = string> extends Table<Event> {
-  /** Names, by seat. */
-  readonly players: ReadonlyArray<string>
   readonly options: Options
   /** 0 for a room's first match, and one more at each rematch. */
   readonly rematch: number
@@ -109,12 +110,12 @@ export interface Rules<State, Move, View, Event, Options> {
   /** The view of a room that is not full yet, where a free seat is `null`. By default `{ waiting: true, players }`. */
   waiting?(players: ReadonlyArray<string | null>, rematch: number): unknown
   /** A view as text for a person. By default its JSON. */
-  render?(view: NoInfer<View>, seat: Seat | null, players: ReadonlyArray<string>): string
+  render?(view: View, seat: Seat | null, players: ReadonlyArray<string>): string
   /** An event as a sentence. By default the event itself, or its JSON. */
   narrate?(event: Event, seat: Seat | null, players: ReadonlyArray<string>): string
 
   /** Bots by level. They add to, or replace, the general `random` and `strong`. */
-  readonly bots?: Readonly<Record<string, Strategy<NoInfer<View>, NoInfer<Move>, NoInfer<Event>>>>
+  readonly bots?: Readonly<Record<string, Strategy<View, NoInfer<Move>, NoInfer<Event>>>>
 }
 
 const TypeId = "~croupier/Game"

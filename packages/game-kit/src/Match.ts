@@ -72,13 +72,15 @@ const reject = (code: Rejection["code"], reason: string): Rejection => ({ _tag: 
 /** What the rules are handed for one input. Its members are bound, since rules destructure it. */
 class Table<Event> implements Game.Turn<Event> {
   readonly seat: Game.Seat
+  readonly players: ReadonlyArray<string>
   readonly random: Random.Random
   readonly events: Array<Addressed<Event>> = []
   promptsAll = false
 
-  constructor(seed: string, input: number, seat: Game.Seat) {
+  constructor({ seed, players, inputs }: Match, seat: Game.Seat) {
+    this.players = players
     this.seat = seat
-    this.random = Random.make(seed, input)
+    this.random = Random.make(seed, inputs + 1)
   }
 
   readonly emit = (event: Event, to?: Game.Seat | ReadonlyArray<Game.Seat>): void => {
@@ -153,9 +155,11 @@ export const start = <State, Event>(
   const options = Object.fromEntries(
     Array.from(game.options, ([key, { read }]) => [key, Result.getOrThrow(read(spelt[key]!))])
   )
-  const table = new Table<Event>(seed, 0, -1)
+  // The set-up counts as input 0, made by no seat.
+  const before: Match = { seed, players, state: null, inputs: -1, turns: [], out: [], ending: null }
+  const table = new Table<Event>(before, -1)
   const state = game.rules.setup({ players, options, rematch, random: table.random, emit: table.emit })
-  return settle(game, { seed, players, state, inputs: -1, turns: [], out: [], ending: null }, state, table)
+  return settle(game, before, state, table)
 }
 
 const forfeit = ({ players, out }: Match, seat: Game.Seat, deed: string): Ending => ({
@@ -177,7 +181,7 @@ export const apply = <State, Event>(
   if (input._tag === "Leave" ? players[seat] === undefined : !isDue(match, seat)) {
     return reject("not-your-turn", "It is not your turn")
   }
-  const table = new Table<Event>(match.seed, match.inputs + 1, seat)
+  const table = new Table<Event>(match, seat)
 
   if (input._tag === "Move") {
     const read = game.moves.read(input.text)

@@ -52,6 +52,7 @@ export function* search(game: Game.Any, sight: Sight<unknown, unknown>): Thought
     return next
   }
   const table = {
+    players: sight.players,
     get random() {
       certain = false
       return random

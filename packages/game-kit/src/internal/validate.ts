@@ -3,7 +3,6 @@ import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import type { Any } from "../Game.ts"
 
-const word = /^[a-z][a-z0-9]*(-[a-z0-9]+)*$/
 const roomOptions = ["clock", "bots", "seats", "level"]
 const required = ["setup", "turn", "play", "outcome"] as const
 const optional = ["legal", "timeout", "leave", "view", "waiting", "render", "narrate"] as const
@@ -22,6 +21,9 @@ const settings = [
 ]
 const maxSeats = 100
 
+/** Whether a text can name a game. */
+export const isName = (name: string): boolean => name.length <= 64 && /^[a-z0-9]+(-[a-z0-9]+)*$/.test(name)
+
 function expect(holds: boolean, message: string): asserts holds {
   if (!holds) throw new TypeError(`Game.make: ${message}`)
 }
@@ -32,7 +34,7 @@ export const validate = (rules: Any["rules"]): void => {
   const fields: ReadonlyArray<string> = [...settings, ...required, ...optional]
   for (const key of Object.keys(rules)) expect(fields.includes(key), `${key} is not one of ${fields.join(", ")}`)
   expect(
-    typeof name === "string" && word.test(name) && name.length <= 64,
+    typeof name === "string" && isName(name),
     `name must be up to 64 lower-case letters, digits and hyphens, such as "connect-four"`
   )
   const { min, max } = typeof players === "number" ? { min: players, max: players } : { ...players }

@@ -104,7 +104,7 @@ class Tracker implements Dialect.Tracker<View, Event> {
     // Some servers refuse a protected target, which is no use anyway.
     const open = moves.filter(({ target }) => target === undefined || !this.#players[target - 1]!.protected)
     const listed = this.#moving !== this.#id ? [] : open.length > 0 ? open : moves
-    return { seat: this.#id - 1, view, events: [...this.#events], legal: listed.map(spell) }
+    return { seat: this.#id - 1, players: names, view, events: [...this.#events], legal: listed.map(spell) }
   }
 
   players(): ReadonlyArray<string> {

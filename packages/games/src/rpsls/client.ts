@@ -3,6 +3,8 @@ import { lines } from "./lines.ts"
 import { type Choice, type Event, moves, scored, type View } from "./rules.ts"
 import { expected, readSign } from "./signs.ts"
 
+const players: ReadonlyArray<string> = ["Player 1", "Player 2"]
+
 /** Rounds never end on this protocol, so old ones are let go. */
 const remembered = 100
 
@@ -65,9 +67,9 @@ const track = (): Dialect.Tracker<View, Event> => {
       const last = events.at(-1) ?? null
       const round = (last?.round ?? 0) + 1
       const moved = [seat === 0 && choice !== null, seat === 1 && choice !== null] as const
-      return { seat, view: { round, rounds: round, score, moved, choice, last }, events, legal: moves }
+      return { seat, players, view: { round, rounds: round, score, moved, choice, last }, events, legal: moves }
     },
-    players: () => ["Player 1", "Player 2"],
+    players: () => players,
     objection: (text) => (readSign(text.trim()) === undefined ? expected : undefined)
   }
 }
