@@ -6,7 +6,7 @@ import type * as Option from "effect/Option"
 import { AlreadyRegistered, type MailboxFull, NoProcess } from "./errors.ts"
 import { type Actor, actorOf, type Watcher } from "./internal/actor.ts"
 import { claimName, describe, resolve } from "./internal/address.ts"
-import { type Effectful, toEffect } from "./internal/body.ts"
+import type { Effectful } from "./internal/body.ts"
 import { type ChildOptions, type ChildSpec, childSpec } from "./internal/child.ts"
 import { Current, currentActor, type Needs, type Otp, runtimeOf, selfOf } from "./internal/context.ts"
 import { exitWith } from "./internal/exiting.ts"
@@ -57,10 +57,12 @@ type Spawn<Extra> = <Work extends AnyWork, Message = never, Policy extends WhenF
   options?: SpawnOptions<Policy>
 ) => Effect.Effect<Pid<Message, SendError<Policy>>, never, Needs<ServicesOf<Work>> | Extra>
 
+const codeOf = (body: unknown): ((self: PlainActor) => unknown) =>
+  Effect.isEffect(body) ? () => body : (body as (self: PlainActor) => unknown)
+
 const launch = (body: unknown, options: SpawnOptions | undefined, link: boolean): Effect.Effect<Actor> =>
   Effect.withFiber((fiber) => {
-    const code = Effect.isEffect(body) ? () => body : (body as (self: PlainActor) => unknown)
-    const actor = new PlainActor(runtimeOf(fiber), fiber.context, code, options?.label, options?.mailbox)
+    const actor = new PlainActor(runtimeOf(fiber), fiber.context, codeOf(body), options?.label, options?.mailbox)
     actor.runtime.admit(actor, currentActor(fiber), link)
     actor.wake()
     return Effect.succeed(actor)
@@ -110,8 +112,8 @@ export const run = <Work extends AnyWork, Message = never>(
 ): Effect.Effect<ValueOf<Work>, ErrorOf<Work>, Needs<ServicesOf<Work>>> =>
   Effect.suspend(() => {
     let outcome: Exit.Exit<unknown, unknown> | undefined
-    const recorded = (self: Self<Message>): Effect.Effect<void> =>
-      Effect.suspend(() => toEffect(Effect.isEffect(body) ? body : body(self))).pipe(
+    const recorded = (self: PlainActor): Effect.Effect<void> =>
+      Effect.suspend(() => self.effectOf(codeOf(body)(self))).pipe(
         Effect.matchCauseEffect({
           onSuccess: (value) => Effect.sync(() => void (outcome = Exit.succeed(value))),
           onFailure: (cause) => {
@@ -132,8 +134,9 @@ export const self: Effect.Effect<Pid, never, Current> = Current
 
 /** Never waits for the receiver, unless its bounded mailbox is full. A dead pid swallows the message. */
 export const send: {
-  <Message, E>(to: HasPid<Message, E>, message: NoInfer<Message>): Effect.Effect<void, E>
+  // The compiler explains a mistake by the last signature, so the one that checks the message goes there.
   (to: Name, message: unknown): Effect.Effect<void, NoProcess | MailboxFull, Otp>
+  <Message, E>(to: HasPid<Message, E>, message: NoInfer<Message>): Effect.Effect<void, E>
 } = (to: HasPid | Name, message: unknown) => new Send(to, "info", "info", message) as never
 
 /** `send` for plain handlers and callbacks. It cannot wait, so it answers false if a bounded mailbox is full. */

@@ -12,6 +12,13 @@ export interface Operation<A, E = never, R = never> extends Effect.Effect<A, E, 
   perform(fiber: AnyFiber): Effect.Effect<A, E, R>
 }
 
+type Work = Effect.Effect<unknown, unknown>
+
+export const isOperation = (effect: Work): effect is Operation<unknown, unknown> => effect instanceof Operation
+
+export const succeeded = (effect: Work): effect is Exit.Success<unknown, unknown> =>
+  (effect as Partial<Exit.Exit<unknown, unknown>>)._tag === "Success"
+
 /**
  * What `yield*` sees. Suspending a generator and coming back through the fiber costs more than a send does, so the
  * operation is performed on the spot, and only a result that is not yet a success goes to the fiber.
@@ -35,8 +42,8 @@ class Performance {
     const fiber = arguments.length === 0 ? undefined : Fiber.getCurrent()
     if (fiber === undefined) return this.result(false, operation)
     try {
-      const effect = operation.perform(fiber) as Exit.Exit<unknown>
-      return effect._tag === "Success" ? this.result(true, effect.value) : this.result(false, effect)
+      const effect = operation.perform(fiber)
+      return succeeded(effect) ? this.result(true, effect.value) : this.result(false, effect)
     } catch (defect) {
       return this.result(false, Effect.die(defect))
     }

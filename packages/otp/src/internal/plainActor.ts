@@ -1,22 +1,22 @@
 import type * as Context from "effect/Context"
 import type * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
-import * as Fiber from "effect/Fiber"
 import * as Option from "effect/Option"
 import type { MailboxOptions } from "../Pid.ts"
 import * as Reason from "../Reason.ts"
 import { Actor } from "./actor.ts"
-import { toEffect } from "./body.ts"
+import { isGenerator, toEffect } from "./body.ts"
+import { drive, Receive } from "./drive.ts"
 import type { Letter, Search } from "./mailbox.ts"
 import { reportCrash } from "./reports.ts"
 import type { Runtime } from "./runtime.ts"
 import { after, type Tie } from "./tie.ts"
 import { toMillis } from "./time.ts"
 
-type Match = (message: unknown) => boolean
+export type Match = (message: unknown) => boolean
 
 /** A fiber that waits in `receive`. */
-interface Receiver {
+export interface Receiver {
   readonly search: Search | undefined
   readonly resume: (outcome: Effect.Effect<unknown>) => void
   /** Set for `receiveWithin`, whose result is an Option. */
@@ -35,7 +35,7 @@ export class PlainActor extends Actor {
   private receivers: Receiver | undefined = undefined
   /** Whether a letter has come that the receivers have not looked at. */
   private unseen = false
-  private receiveAny: Effect.Effect<unknown> | undefined = undefined
+  private receiveAny: Receive | undefined = undefined
 
   constructor(
     runtime: Runtime,
@@ -66,19 +66,58 @@ export class PlainActor extends Actor {
   }
 
   receive(match?: Match): Effect.Effect<unknown> {
-    if (match !== undefined) return Effect.callback((resume) => this.wait(searchFor(match), undefined, resume))
-    return (this.receiveAny ??= Effect.callback((resume) => this.wait(undefined, undefined, resume)))
+    return match === undefined ? (this.receiveAny ??= new Receive(this, undefined)) : new Receive(this, match)
   }
 
   receiveWithin(timeout: Duration.Input, match?: Match): Effect.Effect<unknown> {
-    return Effect.callback((resume) => this.wait(searchFor(match), toMillis(timeout), resume))
+    return this.wait(match, timeout)
+  }
+
+  /** The Effect for what a body returned. */
+  effectOf(work: unknown): Effect.Effect<unknown, unknown> {
+    return isGenerator(work) ? drive(this, work) : toEffect(work)
+  }
+
+  /** Receives on the current fiber. With a timeout, the result is an Option. */
+  wait(match: Match | undefined, timeout: Duration.Input | undefined): Effect.Effect<unknown> {
+    return Effect.callback((resume) => {
+      if (!this.alive) return resume(Effect.interrupt)
+      const search = searchFor(match)
+      const millis = timeout === undefined ? undefined : toMillis(timeout)
+      const letter = this.take(search)
+      if (letter !== undefined)
+        return resume(Effect.succeed(millis === undefined ? letter.body : Option.some(letter.body)))
+      if (millis !== undefined && millis <= 0) return resume(Effect.succeedNone)
+      const receiver = this.enlist(search, resume)
+      if (millis !== undefined) receiver.timer = after(this.runtime, millis, () => this.giveUp(receiver))
+      return Effect.sync(() => this.dismiss(receiver))
+    })
+  }
+
+  /** Hands the next message that matches to `resume`, from the run queue. */
+  listen(match: Match | undefined, resume: Receiver["resume"]): Receiver {
+    const receiver = this.enlist(searchFor(match), resume)
+    if (!this.alive) this.forget()
+    else if (this.mailbox.size > 0) {
+      this.unseen = true
+      this.wake()
+    }
+    return receiver
+  }
+
+  dismiss(receiver: Receiver): void {
+    receiver.timer?.release()
+    if (this.receivers === receiver) this.receivers = receiver.next
+    for (let other = this.receivers; other !== undefined; other = other.next) {
+      if (other.next === receiver) other.next = receiver.next
+    }
   }
 
   protected takeTurn(): void {
     const { body } = this
     if (body === undefined) return this.serveReceivers()
     this.body = undefined
-    this.startFiber(Effect.suspend(() => toEffect(body(this))))
+    this.startFiber(Effect.suspend(() => this.effectOf(body(this))))
     this.runtime.queue.ran(this, "the body")
   }
 
@@ -98,23 +137,13 @@ export class PlainActor extends Actor {
     this.receivers = undefined
   }
 
-  private wait(
-    search: Search | undefined,
-    millis: number | undefined,
-    resume: (outcome: Effect.Effect<unknown>) => void
-  ): Effect.Effect<void> | void {
-    const letter = this.take(search)
-    if (letter !== undefined)
-      return resume(millis === undefined ? Effect.succeed(letter.body) : Effect.succeedSome(letter.body))
-    if (millis !== undefined && millis <= 0) return resume(Effect.succeedNone)
+  private enlist(search: Search | undefined, resume: Receiver["resume"]): Receiver {
     const receiver: Receiver = { search, resume, timer: undefined, next: undefined }
-    if (millis !== undefined) receiver.timer = after(this.runtime, millis, () => this.giveUp(receiver))
     let last = this.receivers
     while (last?.next !== undefined) last = last.next
     if (last === undefined) this.receivers = receiver
     else last.next = receiver
-    // Interrupting the root fiber ends the process, so there is nothing to clear up for it.
-    if (Fiber.getCurrent() !== this.fiber) return Effect.sync(() => this.dismiss(receiver))
+    return receiver
   }
 
   private take(search: Search | undefined): Letter | undefined {
@@ -127,12 +156,12 @@ export class PlainActor extends Actor {
 
   // A letter leaves the mailbox only as its receiver resumes, so an interrupted receive consumes nothing.
   private serveReceivers(): void {
-    for (let receiver = this.receivers; receiver !== undefined; receiver = receiver.next) {
-      if (!this.serve(receiver)) continue
-      this.unseen = this.mailbox.size > 0
-      return
+    const { queue } = this.runtime
+    for (let left = queue.turnLength; left > 0 && this.unseen && queue.hasRoom; left--) {
+      let receiver = this.receivers
+      while (receiver !== undefined && !this.serve(receiver)) receiver = receiver.next
+      this.unseen = receiver !== undefined && this.mailbox.size > 0
     }
-    this.unseen = false
   }
 
   private serve(receiver: Receiver): boolean {
@@ -156,13 +185,5 @@ export class PlainActor extends Actor {
     this.dismiss(receiver)
     receiver.resume(outcome)
     this.runtime.queue.ran(this, "the code after a receive")
-  }
-
-  private dismiss(receiver: Receiver): void {
-    receiver.timer?.release()
-    if (this.receivers === receiver) this.receivers = receiver.next
-    for (let other = this.receivers; other !== undefined; other = other.next) {
-      if (other.next === receiver) other.next = receiver.next
-    }
   }
 }

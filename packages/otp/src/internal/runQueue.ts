@@ -48,6 +48,11 @@ export class RunQueue {
     return this.size
   }
 
+  /** Whether the slice may run more user code. */
+  get hasRoom(): boolean {
+    return this.steps > 0
+  }
+
   push(job: Job): void {
     if (this.size === this.ring.length) this.grow()
     this.ring[(this.head + this.size++) & (this.ring.length - 1)] = job
@@ -69,8 +74,8 @@ export class RunQueue {
   }
 
   /** Makes a fiber give way now and then, so that a loop of sends starves neither their receivers nor the sockets. */
-  paced<A>(fiber: AnyFiber, result: Effect.Effect<A>): Effect.Effect<A> {
-    if (++this.operations < operationsPerYield || fiber.cache.preventYield) return result
+  paced<A>(fiber: AnyFiber, result: Effect.Effect<A>, operations = 1): Effect.Effect<A> {
+    if ((this.operations += operations) < operationsPerYield || fiber.cache.preventYield) return result
     this.operations = 0
     return Effect.andThen(Effect.yieldNow, result)
   }
