@@ -12,4 +12,12 @@ const alias = Object.entries(paths).map(([name, [source]]) => ({
   replacement: fileURLToPath(new URL(source, import.meta.url))
 }))
 
+// Vitest prints failures with Map.groupBy, which Node 20 lacks.
+const groupBy = <Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Array<Item>> => {
+  const groups = new Map<Key, Array<Item>>()
+  for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item])
+  return groups
+}
+if (!("groupBy" in Map)) Object.assign(Map, { groupBy })
+
 export default defineConfig({ resolve: { alias }, test: { projects, testTimeout: 30_000, isolate: false } })
