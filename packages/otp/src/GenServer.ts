@@ -8,15 +8,18 @@ import { type AnyCallbacks, dispatching } from "./internal/dispatch.ts"
 import type {
   ApiOf,
   CallResult,
-  ContinueIn,
+  ContinuesOf,
+  Continuing,
   Handlers,
   HandlerServices,
   NextState,
+  NextStep,
   Result,
+  Returned,
   StateOf
 } from "./internal/inference.ts"
 import { persisting } from "./internal/persistence.ts"
-import type { ServicesOf, ToResolve, ValueOf } from "./internal/services.ts"
+import type { ServicesOf, ToResolve } from "./internal/services.ts"
 import { defaultTimeout } from "./internal/time.ts"
 import type { Address, HasPid, MailboxOptions, Pid, Signal, WhenFull } from "./Pid.ts"
 import type { SendError } from "./Process.ts"
@@ -45,11 +48,11 @@ export const make = <
   Info = never,
   SelfInfo = never,
   Continue = never,
-  Calls extends Handlers<StateOf<Init>, CallResult<NextState<Init>, Continue>> = {},
-  Casts extends Handlers<StateOf<Init>, Result<NextState<Init>, Continue>> = {},
-  OnInfo extends Result<NextState<Init>, Continue> = never,
-  OnContinue extends Result<NextState<Init>, Continue> = never,
-  OnTimeout extends Result<NextState<Init>, Continue> = never,
+  Calls extends Handlers<StateOf<Init>, CallResult<NextState<Init>, NextStep<Continue>>> = {},
+  Casts extends Handlers<StateOf<Init>, Result<NextState<Init>, NextStep<Continue>>> = {},
+  OnInfo extends Result<NextState<Init>, NextStep<Continue>> = never,
+  OnContinue extends Result<NextState<Init>, NextStep<Continue>> = never,
+  OnTimeout extends Result<NextState<Init>, NextStep<Continue>> = never,
   OnTerminate = never,
   OnLoad extends OrEffectful<NextState<Init>> = never,
   OnSave = never,
@@ -79,7 +82,9 @@ export const make = <
     readonly redact?: (state: StateOf<Init>) => unknown
     readonly trapExits?: boolean
     readonly mailbox?: MailboxOptions<Policy>
-  } & ([ContinueIn<ValueOf<Init>>] extends [NoInfer<Continue>] ? unknown : { readonly continue: never })
+  } & NoInfer<
+    Continuing<StateOf<Init>, Continue, ContinuesOf<Init | OnInfo | OnTimeout | Returned<Calls> | Returned<Casts>>>
+  >
 ): Definition<
   Arg,
   ApiOf<Calls, Casts, SendError<Policy>>,

@@ -99,8 +99,8 @@ class SendLater extends Operation<Timer> {
 }
 
 interface SendTimer {
-  <Message>(to: HasPid<Message>, message: NoInfer<Message>, delay: Duration.Input): Effect.Effect<Timer>
   (to: Name, message: unknown, delay: Duration.Input): Effect.Effect<Timer, never, Otp>
+  <Message>(to: HasPid<Message>, message: NoInfer<Message>, delay: Duration.Input): Effect.Effect<Timer>
 }
 
 /** Sends a message later. A timer aimed at a pid ends with that process; a name is looked up when the timer fires. */

@@ -28,7 +28,26 @@ export type StateOf<InitResult> = NoInfer<StateIn<ValueOf<InitResult>>>
  */
 export type NextState<InitResult> = [InitResult] extends [never] ? unknown : StateOf<InitResult>
 
-export type ContinueIn<Value> = Value extends Step<unknown, unknown, unknown, infer Continue> ? Continue : never
+/** Likewise for the continue step, which the `continue` callback decides. `Continuing` has the last word. */
+export type NextStep<Continue> = [Continue] extends [never] ? unknown : Continue
+
+type ContinueIn<Value> =
+  Value extends Step<unknown, unknown, unknown, infer Continue>
+    ? Continue
+    : Value extends Deferred<unknown, unknown, infer Inner>
+      ? ContinuesOf<Inner>
+      : never
+
+export type ContinuesOf<Result> = ContinueIn<ValueOf<Result>>
+
+export type Returned<Table> = {
+  [Name in keyof Table]: Table[Name] extends (...args: never) => infer Returns ? Returns : never
+}[keyof Table]
+
+/** Demands a `continue` callback that takes every step that the other callbacks ask for. */
+export type Continuing<State, Taken, Asked> = [Asked] extends [Taken]
+  ? unknown
+  : { readonly continue: (state: State, step: Asked) => unknown }
 
 type ReplyIn<Value> =
   Value extends Step<unknown, infer Reply, unknown, unknown>
@@ -46,11 +65,7 @@ type FailureIn<Value> =
 
 type DeferredServices<Value> = Value extends Deferred<unknown, unknown, infer Inner> ? ServicesOf<Inner> : never
 
-export type HandlerServices<Table> = {
-  [Name in keyof Table]: Table[Name] extends (...args: never) => infer Returns
-    ? ServicesOf<Returns> | DeferredServices<ValueOf<Returns>>
-    : never
-}[keyof Table]
+export type HandlerServices<Table> = ServicesOf<Returned<Table>> | DeferredServices<ValueOf<Returned<Table>>>
 
 /** The client that a server's handlers imply. */
 export type ApiOf<Calls, Casts, CastError> = {
