@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs"
+import { readdirSync, readFileSync, writeFileSync } from "node:fs"
 
 /** What a scenario observed, in order. Each line is a label and a JSON value. */
 export type Trace = ReadonlyArray<string>
@@ -28,9 +28,12 @@ export const difference = (
   return `event ${at + 1} differs\n  Elixir: ${expected[at] ?? "(none)"}\n  ${side}: ${actual[at] ?? "(none)"}`
 }
 
-export const recordings: URL = new URL("traces/", import.meta.url)
+const recordings = new URL("traces/", import.meta.url)
 
 const fileOf = (area: string): URL => new URL(`${area}.trace`, recordings)
+
+export const recordedAreas = (): ReadonlyArray<string> =>
+  readdirSync(recordings).flatMap((file) => (file.endsWith(".trace") ? file.replace(/\.trace$/, "") : []))
 
 export const save = (area: string, traces: Traces, version: string): void => {
   const blocks = [...traces].map(([title, trace]) => [title, ...trace].join("\n  "))

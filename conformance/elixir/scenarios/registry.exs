@@ -40,8 +40,9 @@ defmodule Scenarios.Registry do
     registry = registry(:unique)
     other = puppet(:other)
     register(registry, "key", 1)
-    observe("owner updates", Registry.update_value(registry, "key", &(&1 + 1)))
-    observe("another updates", inside(other, fn -> Registry.update_value(registry, "key", &(&1 + 1)) end))
+    update = fn -> with({new, _old} <- Registry.update_value(registry, "key", &(&1 + 1)), do: new, else: (_ -> nil)) end
+    observe("owner updates", update.())
+    observe("another updates", inside(other, update))
     inside(other, fn -> Registry.unregister(registry, "key") end)
     observe("lookup", Registry.lookup(registry, "key"))
     Registry.unregister(registry, "key")
@@ -69,7 +70,7 @@ defmodule Scenarios.Registry do
   scenario "a duplicate registry refuses via names and update_value" do
     registry = registry(:duplicate)
     register(registry, "topic", 1)
-    observe("via refused", refused?(fn -> GenServer.whereis({:via, Registry, {registry, "topic"}}) end))
+    observe("via refused", refused?(fn -> Server.start(name: {:via, Registry, {registry, "topic"}}) end))
     observe("update refused", refused?(fn -> Registry.update_value(registry, "topic", &(&1 + 1)) end))
   end
 

@@ -8,7 +8,8 @@ defmodule Scenarios.SupervisorChildren do
   end
 
   scenario "a duplicate id starts nothing" do
-    observe("start", start_tree([child(:a), child(:b), child(:a)]))
+    {:error, {:start_spec, {:duplicate_child_name, id}}} = start_tree([child(:a), child(:b), child(:a)])
+    observe("duplicate", id)
   end
 
   scenario "a failed first start stops earlier children in reverse, and names the child" do
@@ -49,9 +50,9 @@ defmodule Scenarios.SupervisorChildren do
 
   scenario "terminate is skipped by brutal_kill, and by a child that does not trap" do
     supervisor = supervise([child(:a, shutdown: :brutal_kill), child(:b, trap: false)])
-    refs = for {id, pid} <- children(supervisor), do: {id, watch(pid)}
+    refs = for {_, pid} <- children(supervisor), do: watch(pid)
     Supervisor.stop(supervisor)
-    for {id, ref} <- refs, do: observe("ended", {id, death(ref)})
+    observe("reasons", Enum.map(refs, &death/1))
   end
 
   scenario "a child that unlinked itself cannot hang shutdown" do

@@ -18,12 +18,12 @@ defmodule Scenarios.SupervisorRestarts do
   end
 
   scenario "a restart is an immediate, new process with nothing of the old one" do
-    supervisor = supervise([child(:a, init: fn _ -> {:ok, :original} end)])
+    supervisor = supervise([child(:a, init: fn _ -> {:ok, 1} end)])
     {old, friend} = {pid_of(supervisor, :a), puppet(:friend, trap: true)}
     inside(friend, fn -> Process.link(old) end)
-    Server.put(old, :changed)
+    Server.put(old, 2)
     Server.hold(old)
-    send(old, :unread)
+    Server.put(old, 3)
     {elapsed, _} = timed(fn -> kill(old) && forgotten(supervisor, old) end)
     new = pid_of(supervisor, :a)
     observe("restarted", {elapsed, new, Server.get(new), links(new)})

@@ -6,6 +6,7 @@ defmodule Scenarios.Sys do
     def init(count), do: {:ok, count}
     def handle_cast({:add, n}, count), do: {:noreply, count + n}
     def handle_call(:total, _from, count), do: {:reply, count, count}
+    def code_change(_version, count, extra), do: {:ok, count + extra}
   end
 
   defp tally do
@@ -71,6 +72,29 @@ defmodule Scenarios.Sys do
     observe("state", GenServer.call(tally, :total))
   end
 
+  scenario "change_code needs suspension, and keeps the old state if it fails" do
+    tally = tally()
+    change = &{:sys.change_code(tally, Tally, "old", &1) != :ok, :sys.get_state(tally)}
+    observe("running: refused, and state", change.(10))
+    :sys.suspend(tally)
+    observe("failing: refused, and state", change.("nonsense"))
+    observe("suspended: refused, and state", change.(10))
+  end
+
+  scenario "the trace shows messages while it is switched on" do
+    tally = tally()
+    {:ok, screen} = StringIO.open("")
+    Process.group_leader(tally, screen)
+    add(tally, [9001])
+    :sys.trace(tally, true)
+    add(tally, [7002])
+    :sys.trace(tally, false)
+    add(tally, [7003])
+    GenServer.call(tally, :total)
+    shown = StringIO.flush(screen)
+    observe("shown", Enum.filter([9001, 7002, 7003], &(shown =~ "{add,#{&1}}")))
+  end
+
   scenario "statistics count messages while they are switched on" do
     tally = tally()
 
@@ -125,7 +149,7 @@ defmodule Scenarios.Sys do
 
   scenario "a debug hook that throws is dropped, and the server is unharmed" do
     tally = tally()
-    :sys.install(tally, {fn _, event, _ -> observe("hook saw", elem(event, 0)) && raise("broken") end, nil})
+    :sys.install(tally, {fn _, {:in, {_cast, {:add, n}}}, _ -> observe("hook saw", n) && raise("broken") end, nil})
     add(tally, [1, 2])
     observe("state", :sys.get_state(tally))
   end

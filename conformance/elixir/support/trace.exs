@@ -75,8 +75,8 @@ defmodule Trace do
   def handle_call(:logs, _from, trace), do: {:reply, Enum.reverse(trace.logs), %{trace | logs: []}}
   def handle_call(:events, _from, trace), do: {:reply, trace.events |> Enum.reverse() |> plain(trace.names), trace}
 
-  # Terms become JSON. Only what cannot carry over to another language is dropped: stack traces, references, and
-  # the description of the failed call that an exit reason is wrapped in.
+  # Terms become JSON. What is dropped is the wording of errors: stack traces, references, the description of a
+  # failed call, and the tags and values that the port keeps in an error's class and message.
   defp plain(pid, names) when is_pid(pid) do
     case names[pid] do
       nil -> "<pid>"
@@ -86,6 +86,8 @@ defmodule Trace do
   end
 
   defp plain({:DOWN, _ref, :process, pid, reason}, names), do: plain({:DOWN, pid, reason}, names)
+  defp plain({:bad_return_value, _value}, _names), do: :bad_return_value
+  defp plain({:failed_to_start_child, id, reason}, names), do: plain({id, reason}, names)
   defp plain({%RuntimeError{message: message}, [_ | _]}, _names), do: ["raised", message]
 
   defp plain({reason, {module, function, args}}, names) when is_atom(module) and is_atom(function) and is_list(args),
