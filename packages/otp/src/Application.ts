@@ -96,7 +96,8 @@ export const start = <Root extends HasPid, R, HookR = never>(
       if (!wasRunning || (stopRequested && ended === undefined)) return Effect.void
       const error = new ApplicationFailed({ application: name, reason })
       if (type === "temporary" || (type === "transient" && reason === "normal")) return Effect.logWarning(error.message)
-      return failProgram(runtime, starter, (failure = error))
+      // An interrupted fiber skips its error handlers, `runMain`'s too, so nothing else would say why the program ended.
+      return Effect.andThen(Effect.logError(error.message), failProgram(runtime, starter, (failure = error)))
     })
     yield* Effect.forkDetach(watch, { startImmediately: true })
     yield* Effect.addFinalizer(() => Effect.flatMap(stop, () => (failure ? Effect.die(failure) : Effect.void)))
