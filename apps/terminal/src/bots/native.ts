@@ -12,11 +12,12 @@ const takeTurn = Effect.fnUntraced(function* (
   { view, legal = [], ms }: Turn & { readonly view: unknown },
   events: ReadonlyArray<unknown>
 ): Effect.fn.Return<void, TerminalError> {
-  const { seating, prompt } = client.snapshot
+  const { seating, prompt, room } = client.snapshot
+  const players = room?.players.map((name) => name ?? "") ?? []
   if (player.pace > 0) yield* Effect.sleep(Math.min(player.pace, ms / 2))
   const refused: Array<string> = []
   while (true) {
-    const move = yield* chooseMove(player, { seat: seating?.seat ?? 0, view, legal, events }, refused)
+    const move = yield* chooseMove(player, { seat: seating?.seat ?? 0, players, view, legal, events }, refused)
     if (move === undefined || client.snapshot.prompt !== prompt) return
     const error = yield* Effect.match(
       attempt(() => client.move(move)),
