@@ -10,6 +10,7 @@ export interface Entry {
 
 /** Every command, in the order of `croupier --help`. Only the one that is run gets loaded. */
 export const commands: Readonly<Record<string, Entry>> = {
+  start: { summary: "Start the node", readsEnvironment: true, load: () => import("./commands/start.ts") },
   play: { summary: "Play a game against bots or friends", load: () => import("./commands/play.ts") },
   client: { summary: "Talk to any server of the three protocols", load: () => import("./commands/client.ts") },
   bot: { summary: "Fill seats with bots", load: () => import("./commands/bot.ts") },

@@ -28,8 +28,6 @@ export interface Due {
 
 export interface Room {
   readonly format: number
-  /** Tells this room from an earlier one of the same name. */
-  readonly id: string
   readonly game: string
   /** The version of the game's rules. */
   readonly version: number
@@ -47,9 +45,8 @@ export interface Room {
   readonly closed: boolean
 }
 
-export const make = (id: string, game: Game.Any, name: string, settings: Settings): Room => ({
+export const make = (game: Game.Any, name: string, settings: Settings): Room => ({
   format,
-  id,
   game: game.name,
   version: game.version,
   name,

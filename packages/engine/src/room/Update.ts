@@ -80,7 +80,7 @@ export const of = (game: Game.Any, transition: Transition, audience: Audience): 
   const clockChanged = seat !== null && (room.due[seat] !== before.due[seat] || entry.t === "strand")
   if (entry.t === "move" && !views && !clockChanged && events.length === 0 && ending === undefined) return undefined
 
-  const seatsChanged = entry.t !== "move" && entry.t !== "timeout" && entry.t !== "close"
+  const seatsChanged = entry.t !== "move" && entry.t !== "timeout"
   // A room that has just filled shows its match at once, so its last waiting view is left out.
   const viewChanged = step !== undefined || entry.t === "leave" || (entry.t === "join" && !Room.isReady(room))
   return {

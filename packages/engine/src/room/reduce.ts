@@ -133,8 +133,11 @@ const change = (room: Room.Room, seq: number, entry: Entry.Entry, step: Match.St
       return withMembers(room, (member, seat) =>
         entry.seats.includes(seat) ? { ...member, hold: hold(room, at, true) } : member
       )
-    case "resume":
-      return restartClocks(room, withMember(room, entry.seat, { id: entry.member, command: 0, hold: null }), at)
+    case "resume": {
+      const { id, command } = room.seats[entry.seat]!
+      const back = { id: entry.member, command: id === entry.member ? command : 0, hold: null }
+      return restartClocks(room, withMember(room, entry.seat, back), at)
+    }
     case "leave": {
       const seats = room.seats.with(entry.seat, null)
       return restartClocks(room, step ? advance(room, seats, step, seq, at) : cleared({ ...room, seats }), at)

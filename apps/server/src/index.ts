@@ -1,0 +1,2 @@
+export { type Listening, Server, type ServerOptions, type ServerServices } from "./Server.ts"
+export { PortError } from "./ports.ts"

@@ -1,0 +1,45 @@
+import { Protocol } from "@croupier/client"
+import { Player } from "@croupier/engine"
+import { dialects } from "@croupier/games"
+import { type Admission, Port } from "@croupier/tcp"
+import * as Data from "effect/Data"
+import * as Effect from "effect/Effect"
+import type * as Scope from "effect/Scope"
+
+/** A protocol's port could not be opened. */
+export class PortError extends Data.TaggedError("PortError")<{
+  readonly protocol: string
+  readonly cause: Port.ListenError
+}> {
+  override get message(): string {
+    return this.cause.message
+  }
+}
+
+export interface Opened {
+  readonly name: string
+  readonly protocol: Player.Protocol
+  readonly port: Port.Port
+}
+
+const protocols: ReadonlyArray<{ name: string; protocol: Player.Protocol; usual: number }> = [
+  ...dialects.map((dialect) => ({ name: dialect.name, protocol: dialect, usual: dialect.port })),
+  { name: "native", protocol: "native", usual: Protocol.defaultPort }
+]
+
+export const openPorts = Effect.fnUntraced(function* (
+  host: string,
+  wanted: Readonly<Record<string, number | "off" | undefined>>,
+  admission: Admission.Admission
+): Effect.fn.Return<Array<Opened>, PortError, Scope.Scope> {
+  const opened: Array<Opened> = []
+  for (const { name, protocol, usual } of protocols) {
+    const number = wanted[name] ?? usual
+    if (number === "off") continue
+    const port = yield* Port.open({ host, port: number, admission, refusal: Player.refusalLine(protocol) }).pipe(
+      Effect.mapError((cause) => new PortError({ protocol: name, cause }))
+    )
+    opened.push({ name, protocol, port })
+  }
+  return opened
+})

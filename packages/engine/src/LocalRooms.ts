@@ -1,0 +1,113 @@
+/**
+ * Rooms on one machine:
+ *
+ *     games (restForOne)
+ *     ├─ Registry
+ *     ├─ GameSupervisor (DynamicSupervisor, a restart budget for each child)
+ *     │  └─ GameServer GAME/ROOM …
+ *     └─ Recovery
+ *     Lobby
+ */
+import { DynamicSupervisor, GenServer, type HasPid, Otp, type Pid, Process, Registry, Supervisor } from "@croupier/otp"
+import type { Journal } from "@croupier/journal"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as Schedule from "effect/Schedule"
+import { Engine } from "./Engine.ts"
+import { GameServer } from "./game-server/GameServer.ts"
+import type { Message } from "./game-server/Keeper.ts"
+import { Directory } from "./lobby/Directory.ts"
+import { Lobby } from "./lobby/Lobby.ts"
+import { MatchStore } from "./MatchStore.ts"
+import { type Address, addressOf, keyOf } from "./room/Settings.ts"
+import { Rooms } from "./Rooms.ts"
+
+type Needs = Engine | MatchStore | Directory | Otp.Otp
+
+const registry = Registry.make<string, void, Message>("Registry")
+const supervisor = "GameSupervisor"
+const lobby = Lobby.named("Lobby")
+
+/** For a process that its supervisor is restarting. */
+const soon = Schedule.min([Schedule.exponential("2 millis"), Schedule.spaced("500 millis")])
+
+const findOrStart = Effect.fnUntraced(function* (address: Address): Effect.fn.Return<Pid<Message>, unknown, Needs> {
+  const key = keyOf(address)
+  const [running] = yield* registry.lookup(key)
+  if (running) return running.pid
+  const spec = GameServer.child(address, { id: key, name: registry.via(key), label: key, restart: "transient" })
+  return yield* DynamicSupervisor.startChild(supervisor, spec).pipe(
+    Effect.map(({ pid }) => pid),
+    Effect.catchTag("StartError", (error) =>
+      error.holder ? Effect.succeed(error.holder as Pid<Message>) : Effect.fail(error)
+    )
+  )
+})
+
+/** Starts the rooms that have no GameServer and may have no player to ask for one. It gives those whose game is missing. */
+const revive = Effect.gen(function* () {
+  const { games } = yield* Engine
+  const rooms = (yield* (yield* MatchStore).live).map(addressOf)
+  for (const address of rooms) if (games.has(address.game)) yield* Effect.ignore(findOrStart(address))
+  return rooms.filter(({ game }) => !games.has(game))
+})
+
+const again = { timeout: "30 seconds" } as const
+
+const Recovery = GenServer.make("Recovery", {
+  *init() {
+    for (const game of new Set((yield* revive).map((address) => address.game))) {
+      yield* Effect.logWarning(`Rooms of ${game} stay frozen until the node is started with that game.`)
+    }
+    return GenServer.next(null, again)
+  },
+  timeout: () => Effect.as(revive, GenServer.next(null, again))
+})
+
+/** The processes that `layer` talks to, for a supervisor's children. */
+export const children: ReadonlyArray<Supervisor.ChildSpec<HasPid, Needs | Process.Current>> = [
+  Supervisor.make({
+    label: "games",
+    strategy: "restForOne",
+    maxRestarts: 100,
+    children: [
+      registry,
+      DynamicSupervisor.make({ name: supervisor, budget: "perChild", maxRestarts: 10 }),
+      Recovery.child()
+    ]
+  }),
+  Lobby.child(undefined, { name: "Lobby" })
+]
+
+const make = Effect.gen(function* () {
+  const directory = yield* Directory
+  const provided = Effect.provideContext(yield* Effect.context<Needs>())
+  const persistently = <A>(effect: Effect.Effect<A, unknown, Needs>): Effect.Effect<A> =>
+    effect.pipe(Effect.retry(soon), Effect.orDie, provided)
+
+  return Rooms.of({
+    connect: (address, owner) =>
+      Effect.map(persistently(findOrStart(address)), (server) => {
+        const monitor = Process.monitorUnsafe(owner, server)
+        return {
+          send: (request) =>
+            void Process.sendUnsafe(server, request._tag === "Attach" ? { ...request, from: owner } : request),
+          close: () => Process.demonitorUnsafe(monitor)
+        }
+      }),
+    apply: (application) => persistently(lobby.assign(application)),
+    settle: (member) => provided(Effect.ignore(lobby.settle(member))),
+    list: Effect.sync(() => directory.all())
+  })
+})
+
+/** Rooms over any store. */
+export const layerOn = <E, R>(
+  store: Layer.Layer<MatchStore, E, R>
+): Layer.Layer<Rooms | MatchStore | Directory, E, R | Engine | Otp.Otp> =>
+  Layer.provideMerge(Layer.effect(Rooms, make), Layer.merge(store, Directory.layer))
+
+/** Rooms that are kept in the journal. */
+export const layer: Layer.Layer<Rooms | MatchStore | Directory, never, Journal | Engine | Otp.Otp> = layerOn(
+  MatchStore.layerJournal
+)

@@ -1,0 +1,50 @@
+/** One process runs one room, of any game. All that it knows is in the store, so a successor carries on from there. */
+import { GenServer, type Pid, type Signal } from "@croupier/otp"
+import * as Effect from "effect/Effect"
+import { Engine } from "../Engine.ts"
+import { Directory } from "../lobby/Directory.ts"
+import { MatchStore } from "../MatchStore.ts"
+import * as Room from "../room/Room.ts"
+import { type Address, keyOf } from "../room/Settings.ts"
+import { Bots } from "./Bots.ts"
+import { Keeper, type Message } from "./Keeper.ts"
+import { Subscribers } from "./Subscribers.ts"
+
+const carryOn = (keeper: Keeper): GenServer.Step<Keeper> => {
+  keeper.setAlarm()
+  return keeper.ledger?.finished ? GenServer.exit("normal") : GenServer.next(keeper)
+}
+
+/** A server with no room was started for one request, and has answered it. */
+const handled = (keeper: Keeper): GenServer.Step<Keeper> => (keeper.ledger ? carryOn(keeper) : GenServer.exit("normal"))
+
+/** The seeds are left out, since a crash report goes to the log. */
+const shown = ({ ledger, around }: Keeper): unknown => {
+  if (ledger === undefined) return { opening: around.key }
+  const { room, seq } = ledger
+  return { ...Room.info(room), seq, match: room.matchId, due: room.due, state: room.match?.state }
+}
+
+/** Its argument names a game that the node has. */
+export const GameServer = GenServer.make("GameServer", {
+  *init(address: Address, self: Pid<Message>) {
+    const engine = yield* Engine
+    const game = engine.games.get(address.game)!
+    const around = {
+      key: keyOf(address),
+      game,
+      engine,
+      store: yield* MatchStore,
+      directory: yield* Directory,
+      subscribers: new Subscribers(self),
+      bots: new Bots(engine, game, self)
+    }
+    return GenServer.next(new Keeper(around, self), { continue: "load" })
+  },
+  continue: (keeper, _: "load") => Effect.map(keeper.load(), () => carryOn(keeper)),
+  info: (keeper, message: Message | Signal) => {
+    const work = message._tag === "Exit" ? undefined : keeper.handle(message)
+    return work === undefined ? handled(keeper) : Effect.map(work, () => handled(keeper))
+  },
+  redact: shown
+})

@@ -1,0 +1,51 @@
+import * as Context from "effect/Context"
+import * as Layer from "effect/Layer"
+import type { Summary } from "../messages.ts"
+
+class Table {
+  readonly #rooms = new Map<string, Summary>()
+  /** By queue, then by key, in the order in which they began to wait. */
+  readonly #vacancies = new Map<string, Map<string, Summary>>()
+  #tables = 0
+
+  get size(): number {
+    return this.#rooms.size
+  }
+
+  all(): Iterable<Summary> {
+    return this.#rooms.values()
+  }
+
+  get(key: string): Summary | undefined {
+    return this.#rooms.get(key)
+  }
+
+  vacancies(queue: string): Iterable<Summary> {
+    return this.#vacancies.get(queue)?.values() ?? []
+  }
+
+  /** Records a room as it now is, or with no summary that it is gone. */
+  announce(key: string, summary: Summary | undefined): void {
+    const was = this.#rooms.get(key)?.vacancy ?? null
+    if (was !== null && was !== summary?.vacancy) {
+      const queue = this.#vacancies.get(was)!
+      queue.delete(key)
+      if (queue.size === 0) this.#vacancies.delete(was)
+    }
+    if (summary === undefined) return void this.#rooms.delete(key)
+    this.#rooms.set(key, summary)
+    if (summary.vacancy === null) return
+    this.#vacancies.set(summary.vacancy, (this.#vacancies.get(summary.vacancy) ?? new Map()).set(key, summary))
+  }
+
+  /** A name that no room of the game has, and that has not been given out before. */
+  newName(game: string): string {
+    const room = `table-${++this.#tables}`
+    return this.#rooms.has(`${game}/${room}`) ? this.newName(game) : room
+  }
+}
+
+/** What each GameServer has last said of its room. It lives outside the tree, so a Lobby that restarts forgets no table. */
+export class Directory extends Context.Service<Directory, Table>()("@croupier/engine/Directory") {
+  static readonly layer: Layer.Layer<Directory> = Layer.sync(Directory, () => new Table())
+}

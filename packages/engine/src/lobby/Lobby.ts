@@ -1,0 +1,113 @@
+/** Seats together the players who name no room. It only points the way: the room itself has the last word. */
+import { GenServer, type Pid, type Signal, Timer } from "@croupier/otp"
+import type { Application, Assignment } from "../messages.ts"
+import { keyOf, refusal } from "../room/Settings.ts"
+import { Directory } from "./Directory.ts"
+
+interface Lapsed {
+  readonly _tag: "Lapsed"
+  readonly member: string
+}
+
+/** A place that is held for an applicant on the way to a room. */
+interface Promised {
+  readonly application: Application
+  readonly room: string
+  readonly timer: Timer.Timer
+}
+
+/** Only an applicant that was killed on its way takes this long. */
+const promiseMillis = 5000
+
+const stay = refusal("full", "No room has waited longer")
+
+class Places {
+  readonly #self: Pid<Lapsed>
+  readonly #directory: Directory["Service"]
+  readonly #byMember = new Map<string, Promised>()
+  /** By queue, then by room. */
+  readonly #coming = new Map<string, Map<string, Set<Application>>>()
+  /** The keys of the rooms whose only player is moving out. */
+  readonly #emptying = new Set<string>()
+
+  constructor(self: Pid<Lapsed>, directory: Directory["Service"]) {
+    this.#self = self
+    this.#directory = directory
+  }
+
+  get held(): number {
+    return this.#byMember.size
+  }
+
+  assign(application: Application): Assignment {
+    const { member, game, name, settings, from } = application
+    this.release(member)
+    const coming = this.#coming.get(settings.queue!)
+    if (from !== undefined && (coming?.has(from) || !this.#directory.get(keyOf({ game, room: from }))?.vacancy)) {
+      return stay
+    }
+    for (const room of this.#candidates(application)) {
+      const key = keyOf({ game, room })
+      const seated = this.#directory.get(key)
+      const expected = [...(coming?.get(room) ?? [])].filter((other) => !seated?.members.includes(other.member))
+      if (this.#emptying.has(key) || (seated?.members.length ?? 0) + expected.length >= settings.seats) continue
+      const taken = name !== null && (seated?.players.includes(name) || expected.some((other) => other.name === name))
+      if (!taken) return this.#promise(application, room)
+      // A port of its own has one table filling at a time, and its protocol says that a login is unique there.
+      if (settings.exclusive) return refusal("name-taken", `${name} is at the table already`)
+    }
+    return from === undefined ? this.#promise(application, this.#directory.newName(game)) : stay
+  }
+
+  release(member: string): void {
+    const promised = this.#byMember.get(member)
+    if (promised === undefined) return
+    const { application, room, timer } = promised
+    const { game, settings, from } = application
+    Timer.cancelUnsafe(timer)
+    this.#byMember.delete(member)
+    if (from !== undefined) this.#emptying.delete(keyOf({ game, room: from }))
+    const rooms = this.#coming.get(settings.queue!)!
+    rooms.get(room)!.delete(application)
+    if (rooms.get(room)!.size === 0) rooms.delete(room)
+    if (rooms.size === 0) this.#coming.delete(settings.queue!)
+  }
+
+  /** The rooms that wait, oldest first, and then those whose first player is still on the way. */
+  *#candidates({ game, settings, from }: Application): Generator<string> {
+    if (settings.bots !== null) return
+    for (const { room } of this.#directory.vacancies(settings.queue!)) {
+      if (room === from) break
+      yield room
+    }
+    for (const room of this.#coming.get(settings.queue!)?.keys() ?? []) {
+      if (!this.#directory.get(keyOf({ game, room }))?.members.length) yield room
+    }
+  }
+
+  #promise(application: Application, room: string): Assignment {
+    const { member, game, settings, from } = application
+    const rooms = this.#coming.get(settings.queue!) ?? new Map<string, Set<Application>>()
+    this.#coming.set(settings.queue!, rooms.set(room, (rooms.get(room) ?? new Set<Application>()).add(application)))
+    if (from !== undefined) this.#emptying.add(keyOf({ game, room: from }))
+    const timer = Timer.sendAfterUnsafe(this.#self, { _tag: "Lapsed", member }, promiseMillis)
+    this.#byMember.set(member, { application, room, timer })
+    return room
+  }
+}
+
+const released = (places: Places, member: string): GenServer.Step<Places> => {
+  places.release(member)
+  return GenServer.next(places)
+}
+
+export const Lobby = GenServer.make("Lobby", {
+  *init(_: void, self: Pid<Lapsed>) {
+    return new Places(self, yield* Directory)
+  },
+  calls: { assign: (places, application: Application) => GenServer.reply(places.assign(application), places) },
+  casts: { settle: released },
+  info: (places, message: Lapsed | Signal) =>
+    message._tag === "Lapsed" ? released(places, message.member) : GenServer.next(places),
+  redact: (places) => ({ placesHeld: places.held })
+})

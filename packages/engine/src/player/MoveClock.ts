@@ -1,0 +1,82 @@
+/** A seat's move clock. One fiber waits for the move, and the runtime's deadline list interrupts it when time is up. */
+import { type Pid, Process, Timer } from "@croupier/otp"
+import * as Effect from "effect/Effect"
+import type * as Fiber from "effect/Fiber"
+import type { Engine } from "../Engine.ts"
+
+export interface Interrupted {
+  readonly _tag: "Interrupted"
+}
+
+export class MoveClock {
+  /** When the running clock, or the last, runs out. */
+  deadline = 0
+  readonly #engine: Engine["Service"]
+  readonly #self: Pid<Interrupted>
+  #state: "stopped" | "starting" | "running" | "suspended" = "stopped"
+  #millis = 0
+  #outages = 0
+  /** It outlives any number of punctual moves, and is replaced only after an interrupt. */
+  #waiting: Fiber.Fiber<never> | undefined = undefined
+  #timer: Timer.Timer | undefined = undefined
+
+  constructor(engine: Engine["Service"], self: Pid<Interrupted>) {
+    this.#engine = engine
+    this.#self = self
+  }
+
+  /** The time counts from the moment that the lines sent so far, the prompt among them, are written. */
+  start(millis: number): void {
+    this.stop()
+    this.#state = "starting"
+    this.#millis = millis
+    this.#engine.journal.afterFlush(this.#arm)
+  }
+
+  stop(): void {
+    if (this.#timer) Timer.cancelUnsafe(this.#timer)
+    this.#timer = undefined
+    this.#state = "stopped"
+  }
+
+  /** For as long as the room is out of reach. */
+  suspend(): void {
+    if (this.#state === "stopped") return
+    if (this.#timer) this.#millis = Timer.readUnsafe(this.#timer) || 0
+    this.stop()
+    this.#state = "suspended"
+  }
+
+  resume(): void {
+    if (this.#state === "suspended") this.start(this.#millis)
+  }
+
+  /** Whether an `Interrupted` message means that the seat's time is up. */
+  expired(): boolean {
+    // A fiber that is waiting again belongs to a later prompt than the message does.
+    if (this.#state !== "running" || this.#waiting !== undefined) return false
+    const { journal, outages } = this.#engine
+    this.stop()
+    if (!journal.holding && outages === this.#outages) return true
+    this.start(this.#millis)
+    return false
+  }
+
+  readonly #arm = (): void => {
+    if (this.#state !== "starting") return
+    if (this.#engine.journal.holding) return this.#engine.afterOutage(this.#arm)
+    this.#state = "running"
+    this.#outages = this.#engine.outages
+    this.deadline = this.#engine.now() + this.#millis
+    this.#timer = Timer.interruptAfterUnsafe(this.#self, (this.#waiting ??= this.#wait()), this.#millis)
+  }
+
+  #wait(): Fiber.Fiber<never> {
+    const fiber = Effect.runFork(Effect.never)
+    fiber.addObserver(() => {
+      this.#waiting = undefined
+      Process.sendUnsafe(this.#self, { _tag: "Interrupted" })
+    })
+    return fiber
+  }
+}
