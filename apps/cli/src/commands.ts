@@ -17,6 +17,7 @@ export const commands: Readonly<Record<string, Entry>> = {
   referee: { summary: "Check your Love Letter server against the rules", load: () => import("./commands/referee.ts") },
   saboteur: { summary: "Try to cheat and break your Love Letter server", load: () => import("./commands/saboteur.ts") },
   matches: { summary: "List past matches", load: () => import("./commands/matches.ts") },
+  replay: { summary: "Show a past match, and check it against its rules", load: () => import("./commands/replay.ts") },
   new: { summary: "Start a game of your own", load: () => import("./commands/new.ts") },
   check: { summary: "Test a game against the contract", load: () => import("./commands/check.ts") }
 }

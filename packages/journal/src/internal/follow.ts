@@ -12,7 +12,9 @@ const approachLength = 32
 
 interface Followed {
   readonly match: IndexedMatch
-  events: Array<{ readonly order: number; readonly event: MatchEvent }>
+  /** Also learnt on the way, for a match that ends while it is being read. */
+  endSeq: number
+  readonly events: Array<{ readonly order: number; readonly event: MatchEvent }>
 }
 
 interface Seated {
@@ -31,7 +33,7 @@ class Router {
   #order = 0
 
   follow(match: IndexedMatch): Followed {
-    const followed: Followed = { match, events: [] }
+    const followed: Followed = { match, endSeq: match.end?.seq ?? Infinity, events: [] }
     this.followed.set(match.id, followed)
     const sharing = this.#byLog.get(match.log)
     if (sharing) sharing.push(followed)
@@ -54,12 +56,14 @@ class Router {
     if (record[1] === "entry") {
       const [, kind, seq, entry] = record
       const followed = this.#byLog.get(subject)?.findLast(({ match }) => match.seq <= seq)
-      if (!followed || seq >= (followed.match.end?.seq ?? Infinity)) return
+      if (!followed || seq >= followed.endSeq) return
       followed.events.push({ order, event: { kind, at, seq, entry } })
       this.#inPlay.add(followed)
     } else if (record[1] === "end") {
       const followed = this.followed.get(record[2].id)
-      if (followed) this.#inPlay.delete(followed)
+      if (!followed) return
+      followed.endSeq = record[2].seq
+      this.#inPlay.delete(followed)
     } else if (record[1] === "boot") {
       for (const { events } of this.#inPlay) events.push({ order, event: { kind: "restart", at } })
       this.#seated.clear()
@@ -85,10 +89,11 @@ class Router {
       const { followed, seat, protocol } = seated
       for (const step of approach)
         followed?.events.push({ order: step.order, event: { ...step.record, seat, protocol } })
-      if (record.kind === "unseat" || record.kind === "close") this.#seated.delete(connection)
     }
+    const parts = record.kind === "unseat" || record.kind === "close"
+    if (parts) this.#seated.delete(connection)
     if (approach.length > approachLength) approach.shift()
-    if (seated || record.kind === "close") this.#approaches.delete(connection)
+    if (seated || parts) this.#approaches.delete(connection)
     else this.#approaches.set(connection, approach)
   }
 }
