@@ -19,8 +19,11 @@ export interface Sight<View = unknown, Move = string, Event = unknown> {
   readonly random: Random
 }
 
-/** Work in slices. Other matches run at each `yield`, so yield about once a millisecond. */
-export type Thought<Move> = Generator<void, Move, void>
+/**
+ * Work that can be paused. Other matches can run only at a `yield`, so yield at least once a millisecond. It gives
+ * `true` once time is short: return the best move so far.
+ */
+export type Thought<Move> = Generator<void, Move, boolean | undefined>
 
 // Taken from a method, whose parameter TypeScript compares both ways, so that every game is a `Game.Any`.
 export type Strategy<View, Move, Event> = {
@@ -61,26 +64,42 @@ export const sightOf = (
 const isThought = (value: unknown): value is Thought<unknown> =>
   Object.prototype.toString.call(value) === "[object Generator]"
 
-/** Chooses a move, as it is spelt on the wire, in slices. It throws if the game has no such level. */
-export function* think(game: Game.Any, level: string, sight: Sight): Thought<string> {
+const sliceMillis = 1
+
+/**
+ * Chooses a move, as it is spelt on the wire, in slices of a millisecond. After `patience` milliseconds the bot is
+ * told to hurry; half of the move clock suits. It throws if the game has no such level.
+ */
+export function* think(game: Game.Any, level: string, sight: Sight, patience = 1000): Generator<void, string, void> {
   const strategy = strategies(game).get(level)
   if (strategy === undefined) throw new RangeError(`${game.title} has no ${level} bot`)
   const choice = strategy({ ...sight, legal: sight.legal.map((text) => Result.getOrThrow(game.moves.read(text))) })
-  return game.moves.write(isThought(choice) ? yield* choice : choice)
+  if (!isThought(choice)) return game.moves.write(choice)
+
+  // Real time and not `Clock`, since what is being shared out is the thread.
+  const started = performance.now()
+  let resumed = started
+  while (true) {
+    const step = choice.next(resumed - started >= patience)
+    if (step.done) return game.moves.write(step.value)
+    if (performance.now() - resumed < sliceMillis) continue
+    yield
+    resumed = performance.now()
+  }
 }
 
-/** Chooses a move without a pause: for tests, and programs with nothing else to do. */
+/** Chooses a move with no pause and no hurry, so that a seed gives the same choice on any machine. */
 export const decide = (game: Game.Any, level: string, sight: Sight): string => {
-  const thought = think(game, level, sight)
+  const thought = think(game, level, sight, Infinity)
   let slice = thought.next()
   while (!slice.done) slice = thought.next()
   return slice.value
 }
 
 /** Chooses a move, and lets other fibers and sockets run between slices. A bot that throws is a defect. */
-export const choose = (game: Game.Any, level: string, sight: Sight): Effect.Effect<string> =>
+export const choose = (game: Game.Any, level: string, sight: Sight, patience?: number): Effect.Effect<string> =>
   Effect.gen(function* () {
-    const thought = think(game, level, sight)
+    const thought = think(game, level, sight, patience)
     for (let slice = thought.next(); ; slice = thought.next()) {
       if (slice.done) return slice.value
       yield* Effect.yieldNow

@@ -41,6 +41,8 @@ export interface Setup<Options = {}, Event = string> extends Table<Event> {
 export interface Turn<Event = string> extends Table<Event> {
   /** Who moved, missed the clock or left. */
   readonly seat: Seat
+  /** Whether the seat missed the clock, for a `leave` that stands in for `timeout`. */
+  readonly timedOut: boolean
   /** Gives a fresh prompt and clock to the seats that were already due and still are, as when cards are dealt anew. */
   promptAgain(): void
 }

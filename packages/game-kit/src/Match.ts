@@ -72,12 +72,14 @@ const reject = (code: Rejection["code"], reason: string): Rejection => ({ _tag: 
 /** What the rules are handed for one input. Its members are bound, since rules destructure it. */
 class Table<Event> implements Game.Turn<Event> {
   readonly seat: Game.Seat
+  readonly timedOut: boolean
   readonly players: ReadonlyArray<string>
   readonly random: Random.Random
   readonly events: Array<Addressed<Event>> = []
   promptsAll = false
 
-  constructor({ seed, players, inputs }: Match, seat: Game.Seat) {
+  constructor({ seed, players, inputs }: Match, seat: Game.Seat, timedOut = false) {
+    this.timedOut = timedOut
     this.players = players
     this.seat = seat
     this.random = Random.make(seed, inputs + 1)
@@ -181,7 +183,7 @@ export const apply = <State, Event>(
   if (input._tag === "Leave" ? players[seat] === undefined : !isDue(match, seat)) {
     return reject("not-your-turn", "It is not your turn")
   }
-  const table = new Table<Event>(match, seat)
+  const table = new Table<Event>(match, seat, input._tag === "Timeout")
 
   if (input._tag === "Move") {
     const read = game.moves.read(input.text)

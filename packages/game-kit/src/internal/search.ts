@@ -2,9 +2,10 @@ import type { Sight, Thought } from "../Bot.ts"
 import * as Game from "../Game.ts"
 import * as Random from "../Random.ts"
 
-/** Work is counted in moves played and not in time, so that a seed gives the same choice on any machine. */
+/** Work is counted in moves played, so that a seed gives the same choice on any machine that is not told to hurry. */
 const budget = 30_000
-const slice = 250
+/** Listing this many moves costs about as much as playing one. */
+const listingRatio = 16
 const longestPlayout = 300
 
 interface Node {
@@ -20,7 +21,7 @@ interface Node {
 }
 
 const worth = (outcome: Game.Outcome | undefined, seat: Game.Seat): number =>
-  outcome === undefined || outcome.winners.length === 0 ? 0.5 : outcome.winners.includes(seat) ? 1 : 0
+  !outcome || outcome.winners.length === 0 ? 0.5 : outcome.winners.includes(seat) ? 1 : 0
 
 const best = <A>(items: Iterable<A>, rate: (item: A) => number): A => {
   let top: A | undefined
@@ -43,16 +44,21 @@ export function* search(game: Game.Any, sight: Sight<unknown, unknown>): Thought
   const { rules } = game
   const random = Random.quick(sight.random)
   let certain = true
-  let played = 0
+  let work = 0
 
+  const legal = (state: unknown, seat: Game.Seat): ReadonlyArray<unknown> => {
+    const moves = rules.legal!(state, seat)
+    work += 1 + moves.length / listingRatio
+    return moves
+  }
   const play = (state: unknown, move: unknown, seat: Game.Seat): unknown => {
-    played++
     const next = rules.play(state, move, Object.assign(table, { seat }))
     if (Game.isIllegal(next)) throw new Error(`play refused "${game.moves.write(move)}", which legal lists`)
     return next
   }
   const table = {
     players: sight.players,
+    timedOut: false,
     get random() {
       certain = false
       return random
@@ -97,34 +103,32 @@ export function* search(game: Game.Any, sight: Sight<unknown, unknown>): Thought
   }
 
   const root = node(undefined, sight.seat)
-  let pause = slice
-  while (played < budget && !(certain && root.proven)) {
+  let hurried = false
+  while (work < budget && !hurried && !(certain && root.proven)) {
     const path = [root]
     let state = sight.view
     let outcome: Game.Outcome | undefined
     let leaf = root
     do {
       const seat = leaf === root ? sight.seat : mover(state)
-      leaf = descend(leaf, seat, leaf === root ? sight.legal : rules.legal!(state, seat))
+      leaf = descend(leaf, seat, legal(state, seat))
       path.push(leaf)
       state = play(state, leaf.move, seat)
       outcome = rules.outcome(state) ?? (certain ? leaf.proven : undefined)
+      if (yield) hurried = true
     } while (!outcome && leaf.visits > 0)
     leaf.proven = outcome
 
-    for (let depth = 0; !outcome && depth < longestPlayout; depth++) {
+    for (let depth = 0; !outcome && !hurried && depth < longestPlayout; depth++) {
       const seat = mover(state)
-      state = play(state, random.pick(rules.legal!(state, seat)), seat)
+      state = play(state, random.pick(legal(state, seat)), seat)
       outcome = rules.outcome(state)
+      if (yield) hurried = true
     }
     for (const visited of path.toReversed()) {
       visited.visits++
       visited.score += worth(outcome, visited.seat)
       if (certain && leaf.proven && visited !== leaf) prove(visited)
-    }
-    if (played >= pause) {
-      pause = played + slice
-      yield
     }
   }
   // A proved win or loss outranks any estimate; otherwise the move that the search kept coming back to is the safest.

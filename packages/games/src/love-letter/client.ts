@@ -127,6 +127,10 @@ class Tracker implements Dialect.Tracker<View, Event> {
     return this.#players.filter((player) => !player.out).map((player) => player.seat)
   }
 
+  #nextUp(): Id {
+    return advance(structuredClone(this.#players), this.#moved, () => {}).id
+  }
+
   #spend(): void {
     if (this.#sent && this.#moving === this.#id) this.#hand = without(this.#hand, this.#sent.card)
     this.#sent = undefined
@@ -162,7 +166,7 @@ class Tracker implements Dialect.Tracker<View, Event> {
     if (this.#moving === this.#id && this.#hand.length === 2) return { kind: "prompt", meaning: "" }
     this.#players[this.#id - 1]!.out = false
     this.#begin(this.#id)
-    this.#hand = [...this.#hand, card]
+    this.#hand = [...this.#hand.slice(0, 1), card]
     return { ...this.#tell({ type: "drew", id: this.#id, card }), kind: "prompt" }
   }
 
@@ -210,6 +214,8 @@ class Tracker implements Dialect.Tracker<View, Event> {
     const struck = last?.type === "played" && endangers(last, id)
     // Whoever discards PRINCESS draws no other card.
     if (struck && last.card === "PRINCE") this.#deck++
+    // Whoever goes out in their own turn has drawn. Before the first move that looks like an absence, and is not counted.
+    if (!struck && this.#moving === undefined && this.#moved !== 0 && this.#nextUp() === id) this.#begin()
     const present = this.#present()
     Object.assign(player, { out: true, protected: false, skips: false })
     if (id === this.#id) this.#hand = []

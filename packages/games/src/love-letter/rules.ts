@@ -31,8 +31,7 @@ export const rules: Game.Rules<State, string, View, Event, {}> = {
     const reason = objection(move, state.turn, mover(state).hand, state.places)
     return reason === undefined ? playCard(state, move, turn) : Game.illegal(reason)
   },
-  timeout: (state, turn) => remove(state, "clock", turn),
-  leave: (state, turn) => remove(state, "left", turn),
+  leave: remove,
 
   outcome: ({ winner, points }) =>
     winner === null

@@ -187,12 +187,11 @@ export const playCard = (state: State, move: Move, turn: Game.Turn<Event>): Stat
 }
 
 /** Takes a seat out of the whole game, in or out of its turn. */
-export const remove = (state: State, cause: "clock" | "left", turn: Game.Turn<Event>): State => {
-  if (state.removed.includes(turn.seat)) return state
+export const remove = (state: State, turn: Game.Turn<Event>): State => {
   const game = draftOf(state)
   const place = game.places.find(({ seat }) => seat === turn.seat)!
   game.removed = [...game.removed, turn.seat]
-  if (!place.out) eliminate(game, place, cause, turn)
+  if (!place.out) eliminate(game, place, turn.timedOut ? "clock" : "left", turn)
   const staying = inGame(game)
   if (staying.length === 1) endGame(game, staying[0]!, turn)
   else if (place.id === game.turn || inRound(game).length === 1) endTurn(game, turn)
