@@ -9,7 +9,7 @@ const known = ({ id, hand, deck, turn, players }: LoveLetter.View) => ({
   hand,
   deck,
   turn,
-  players: players.map(({ seat: _, ...rest }) => rest)
+  players: players.map((player) => ({ ...player, seat: undefined }))
 })
 
 /** Five bots play a game from its lines alone, each line passed through `distort`. */
@@ -58,7 +58,7 @@ describe("the Love Letter tracker", () => {
           ? []
           : [
               line.replace(/^(NEW CARD \w+) \d/, "$1").replace(/^TRADE/, "TRADE:"),
-              ...(/^MOVE/.test(line) ? ["TRADE null"] : [])
+              ...(line.startsWith("MOVE") ? ["TRADE null"] : [])
             ]
     ]
   ])("knows from %s what the native view would show", (_, distort) => {
