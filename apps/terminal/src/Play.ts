@@ -29,20 +29,13 @@ const sit = Effect.fnUntraced(function* (
   screen: Screen.Screen
 ): Effect.fn.Return<void, TerminalError, Scope.Scope> {
   const client = yield* nativeClient(options, { name })
-  const { games, rooms } = yield* attempt(() => client.list())
+  const { games } = yield* attempt(() => client.list())
   const game = games.find((game) => game.name === options.game.trim().toLowerCase())
   if (game === undefined) {
     const message = `This node has no game called ${options.game}: it serves ${listOf(games.map(({ name }) => name))}.`
     return yield* new TerminalError({ message })
   }
   const { room, watch, invitation } = options
-  const namesake = rooms.some((open) => open.game === game.name && open.room === room && open.players.includes(name))
-  if (namesake && !watch) {
-    return yield* new TerminalError({
-      code: "name-taken",
-      message: `${name} is in that room already: choose another --name.`
-    })
-  }
 
   const session = yield* Effect.acquireRelease(
     Effect.sync(() => new Session(client, screen, { game, invitation })),

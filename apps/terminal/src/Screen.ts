@@ -61,6 +61,10 @@ export class Screen {
     return this.#closed && this.#lines.length === 0
   }
 
+  get columns(): number {
+    return this.#output.columns || 80
+  }
+
   /** Waits for Ctrl-C, which raises no signal while a line is being edited. */
   get interrupted(): Effect.Effect<void> {
     return Effect.callback((resume) => void this.#readline.once("SIGINT", () => resume(Effect.void)))

@@ -6,6 +6,7 @@ export type Style = Readonly<Record<(typeof formats)[number], (text: string) => 
 
 export interface Output extends NodeJS.WritableStream {
   readonly isTTY?: boolean
+  readonly columns?: number
   hasColors?(): boolean
 }
 

@@ -3,7 +3,7 @@ import { on, once } from "node:events"
 import { createServer } from "node:net"
 import { createInterface } from "node:readline"
 import { PassThrough } from "node:stream"
-import { expect } from "vitest"
+import { expect, onTestFinished, vi } from "vitest"
 
 /** Standard input and output for a command: a pipe holding `piped`, or else a terminal to type at. */
 export const fakeStreams = (piped?: string) => {
@@ -11,6 +11,9 @@ export const fakeStreams = (piped?: string) => {
   const input = Object.assign(new PassThrough(), { isTTY: tty })
   const output = Object.assign(new PassThrough().setEncoding("utf8"), { isTTY: tty, columns: 80 })
   if (!tty) input.end(piped)
+  // Readline edits no lines on a dumb terminal, which is what CI tends to have.
+  vi.stubEnv("TERM", "xterm")
+  onTestFinished(() => void vi.unstubAllEnvs())
   let text = ""
   let seen = 0
   output.on("data", (chunk) => (text += chunk))

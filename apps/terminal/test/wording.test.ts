@@ -1,5 +1,5 @@
 import { expect, it } from "vitest"
-import { countdown, highlight, summariseMoves } from "../src/play/wording.ts"
+import { countdown, highlight, reflow, summariseMoves } from "../src/play/wording.ts"
 import { styleFor } from "../src/Style.ts"
 
 it("folds moves only where every combination is legal", () => {
@@ -12,6 +12,12 @@ it("folds moves only where every combination is legal", () => {
 
 it("abridges a long list of moves", () => {
   expect(summariseMoves(Array.from({ length: 361 }, (_, cell) => `${cell}`))).toEqual([expect.stringMatching(/ 29 …/)])
+})
+
+it("reflows prose and leaves tables alone", () => {
+  expect(reflow("One two three\nfour five.\n  1  a wide row of a table", 11)).toBe(
+    "One two\nthree four\nfive.\n  1  a wide row of a table"
+  )
 })
 
 it("counts down to zero and no further", () => {

@@ -31,7 +31,7 @@ export interface Listeners<View, Event> {
   event(event: Event, text: string | undefined): void
   /** Once for each match. */
   over(outcome: Outcome): void
-  /** We are connected again, but the seat or the room has gone. */
+  /** The node closed the room, or the seat had gone by the time we were connected again. */
   unseated(error: ClientError): void
 }
 
@@ -233,8 +233,8 @@ export class Client<View = unknown, Event = unknown> {
         refusal = error as ClientError
       }
     }
-    this.#forget()
     if (refusal !== undefined) this.#emit("unseated", refusal)
+    this.#forget()
   }
 
   #lost(error: ClientError): void {
@@ -304,6 +304,10 @@ export class Client<View = unknown, Event = unknown> {
       }
       case "OVER": {
         const outcome = payload as Outcome
+        if (outcome.match === "") {
+          this.#emit("unseated", new ClientError("closed", `The node closed the room: ${outcome.reason}`))
+          return this.#forget()
+        }
         const fresh = outcome.match !== this.#lastMatch
         const askedAgain = !fresh && seating !== undefined && room?.again.includes(seating.seat)
         this.#lastMatch = outcome.match

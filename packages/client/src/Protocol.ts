@@ -106,6 +106,7 @@ export interface Prompt<Move extends string = string> {
 
 /** `OVER`. `RESUME` repeats it when the match ended in the seat's absence. */
 export interface Outcome {
+  /** Empty when the node closed the room with no result; the seat is then gone. */
   readonly match: string
   /** Names. A draw has none. */
   readonly winners: ReadonlyArray<string>

@@ -1,7 +1,16 @@
 import { type Client, ClientError, type Protocol, type Snapshot } from "@croupier/client"
 import { printable } from "@croupier/otp/printable"
 import type { Screen } from "../Screen.ts"
-import { countdown, describeOutcome, highlight, listOf, printableLines, sentence, showMoves } from "./wording.ts"
+import {
+  countdown,
+  describeOutcome,
+  highlight,
+  listOf,
+  printableLines,
+  reflow,
+  sentence,
+  showMoves
+} from "./wording.ts"
 
 export interface Table {
   readonly game: Protocol.GameInfo
@@ -47,8 +56,8 @@ export class Session {
     this.#stops.push(
       () => clearInterval(ticker),
       client.on("event", (_, text) => text && screen.print(highlight(text, screen.style))),
-      client.on("unseated", () =>
-        this.#finish(new ClientError("bad-token", "The node is back, but the seat is gone: start a new game."))
+      client.on("unseated", ({ code, message }) =>
+        this.#finish(new ClientError(code, `Your seat is gone. ${sentence(message)}`))
       ),
       client.on("change", (now) => this.#changed(now))
     )
@@ -92,6 +101,12 @@ export class Session {
       say(
         now.status === "connected" ? style.green("Reconnected.") : style.yellow("The connection dropped. Reconnecting…")
       )
+    }
+    if (now.status !== "connected") {
+      // What the node sends on our return is drawn as one picture, once we are back.
+      this.#drawn = { ...before, status: now.status }
+      this.#showPrompt()
+      return void this.#read()
     }
     for (const note of roomNews(before.room, now.room, now.seating?.seat)) say(style.dim(printable(note)))
     if (
@@ -176,8 +191,8 @@ export class Session {
   }
 
   async #obey(line: string): Promise<void> {
-    const { prompt, outcome, seating } = this.#client.snapshot
-    const { style } = this.#screen
+    const { status, prompt, outcome, seating } = this.#client.snapshot
+    const { style, columns } = this.#screen
     const words = line.replace(/\s+/g, " ")
     const lower = words.toLowerCase()
     const listed =
@@ -191,7 +206,9 @@ export class Session {
     if (command === "board") return this.#showBoard(true)
     if (command === "help") {
       const keys = "Tab completes a move, /board draws the game again, and /quit or Ctrl-C leaves."
-      return this.#screen.print(`\n${highlight(this.#table.game.help, style)}\n${style.dim(keys)}\n`)
+      return this.#screen.print(
+        `\n${highlight(reflow(this.#table.game.help, columns), style)}\n${style.dim(reflow(keys, columns))}\n`
+      )
     }
     if (!seating) return this.#screen.print(style.yellow("You are watching. /quit leaves."))
     if (outcome) {
@@ -199,8 +216,10 @@ export class Session {
       if (["n", "no"].includes(lower) || !this.#screen.typed) return this.#finish()
       return this.#screen.print(style.yellow("The match is over: type y to play again, or n to leave."))
     }
-    if (!prompt) return this.#screen.print(style.yellow("It is not your turn yet."))
-    await this.#client.move(listed ?? words)
+    if (prompt) return this.#client.move(listed ?? words)
+    this.#screen.print(
+      style.yellow(status === "connected" ? "It is not your turn." : "The connection is not back yet.")
+    )
   }
 
   #explain(error: ClientError): void {

@@ -25,6 +25,14 @@ export const highlight = (text: string, style: Style): string =>
       piece ? style.cyan(word) : rival ? style.magenta(word) : own ? style.green(word) : style.dim(word)
   )
 
+/** Breaks prose between words to fit the terminal. Indented lines are tables, and are left alone. */
+export const reflow = (text: string, columns: number): string =>
+  text
+    .replace(/(?<=[\p{L},])\n(?=\p{Ll})/gu, " ")
+    .replace(/^\S.*/gm, (line) =>
+      line.replace(new RegExp(`(.{1,${Math.max(columns - 1, 1)}})(?: |$)`, "gu"), "$1\n").trimEnd()
+    )
+
 const maxListed = 30
 
 const abridge = (items: ReadonlyArray<string>, separator: string): string =>
