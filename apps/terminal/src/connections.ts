@@ -12,6 +12,14 @@ export interface Address {
   readonly port: number
 }
 
+const depart = async (client: Client): Promise<void> => {
+  const impatience = setTimeout(client.close, 1000)
+  // A seat that cannot be given up now is freed when its hold ends.
+  if (client.snapshot.status === "connected") await client.leave().catch(() => {})
+  clearTimeout(impatience)
+  client.close()
+}
+
 /** A native client that gives up its seat when the scope closes, so that nobody is left waiting for it. */
 export const nativeClient = (
   { host, port }: Address,
@@ -19,13 +27,7 @@ export const nativeClient = (
 ): Effect.Effect<Client, TerminalError, Scope.Scope> =>
   Effect.acquireRelease(
     attempt((signal) => connect(Transport.tcpUrl(host, port), { ...options, signal })),
-    (client) =>
-      Effect.suspend(() => (client.snapshot.status === "connected" ? attempt(() => client.leave()) : Effect.void)).pipe(
-        Effect.interruptible,
-        Effect.timeout("1 second"),
-        Effect.ignore,
-        Effect.ensuring(Effect.sync(client.close))
-      ),
+    (client) => Effect.promise(() => depart(client)),
     { interruptible: true }
   )
 
