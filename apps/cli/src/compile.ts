@@ -7,7 +7,7 @@ import type * as Scope from "effect/Scope"
 import type { BuildFailure, Plugin } from "esbuild"
 import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs"
 import { tmpdir } from "node:os"
-import { dirname, join, relative } from "node:path"
+import { dirname, join, relative, sep } from "node:path"
 import { fileURLToPath, pathToFileURL } from "node:url"
 import { fail, Failure } from "./Failure.ts"
 
@@ -90,7 +90,7 @@ export const thrownAt = (error: unknown): string | undefined => {
   const frames = (error instanceof Error ? (error.stack ?? "") : "").matchAll(/^ +at (?:.*? \()?(.+?)(:\d+:\d+)\)?$/gm)
   for (const [, source = "", position] of frames) {
     const path = source.startsWith("file:") ? fileURLToPath(source) : source
-    if (existsSync(path) && !path.includes("node_modules") && !ours.some((folder) => path.startsWith(folder))) {
+    if (existsSync(path) && !path.includes("node_modules") && !ours.some((folder) => path.startsWith(folder + sep))) {
       return relative(".", path) + position
     }
   }

@@ -58,7 +58,8 @@ export const command = Command.make(
       Flag.withDefault("check")
     ),
     option: Flag.KeyValuePair("option").pipe(
-      Flag.withDescription("One of the game's own options, as name=value; may be repeated"),
+      Flag.withMetavar("NAME=VALUE"),
+      Flag.withDescription("One of the game's own options; may be repeated"),
       Flag.withDefault({})
     ),
     maxMoves: Flags.integer("max-moves", 1, 10_000_000).pipe(
