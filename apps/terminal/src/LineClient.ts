@@ -14,8 +14,7 @@ export const run = Effect.fnUntraced(function* (options: Options): Effect.fn.Ret
   const wire = yield* openWire(options)
   const screen = yield* Screen.open(options)
   const { protocol } = wire
-  const conversation =
-    protocol === "native" ? nativeConversation(screen.style) : dialectConversation(protocol, screen.style)
+  const conversation = protocol === "native" ? nativeConversation(screen.style) : dialectConversation(protocol, screen)
   const nothingLeft = yield* Deferred.make<void>()
 
   const speak = (): void => {

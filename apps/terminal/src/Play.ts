@@ -29,7 +29,7 @@ const sit = Effect.fnUntraced(function* (
   screen: Screen.Screen
 ): Effect.fn.Return<void, TerminalError, Scope.Scope> {
   const client = yield* nativeClient(options, { name })
-  const { games } = yield* attempt(() => client.list())
+  const { games, rooms } = yield* attempt(() => client.list())
   const game = games.find((game) => game.name === options.game.trim().toLowerCase())
   if (game === undefined) {
     const message = `This node has no game called ${options.game}: it serves ${listOf(games.map(({ name }) => name))}.`
@@ -44,15 +44,21 @@ const sit = Effect.fnUntraced(function* (
   const { bold, dim } = screen.style
   const banner = `${bold(printable(game.title))}${room === undefined ? "" : `, room ${printable(room)}`}  ${dim("? for the rules, Ctrl-C to leave")}`
   // The banner must precede the first events, which may share a packet with the reply.
-  const stop = client.on("change", () => {
+  const stop = client.on("change", ({ status }) => {
     stop()
-    screen.print(banner)
+    if (status === "connected") screen.print(banner)
   })
   const enter = async (): Promise<void> => {
     await (watch && room !== undefined ? client.watch(game.name, room) : client.join(game.name, options))
     session.start()
   }
-  yield* attempt(() => Promise.all([enter(), session.ended]))
+  const open = rooms.filter((summary) => summary.game === game.name).map((summary) => summary.room)
+  const others = open.length === 0 ? "none is open" : `try ${open.slice(0, 5).join(", ")}`
+  yield* Effect.catchIf(
+    attempt(() => Promise.all([enter(), session.ended])),
+    ({ code }) => code === "unknown-room",
+    () => new TerminalError({ message: `${game.title} has no room called ${room}: ${others}.` })
+  )
 }, Effect.scoped)
 
 /** Seats a person at a game, over the native protocol, until they leave. It needs none of the game's code. */

@@ -12,6 +12,6 @@ export class TerminalError extends Data.TaggedError("TerminalError")<{
 export const attempt = <A>(call: (signal: AbortSignal) => Promise<A>): Effect.Effect<A, TerminalError> =>
   Effect.catch(Effect.tryPromise({ try: call, catch: (error) => error }), (error) =>
     error instanceof ClientError
-      ? Effect.fail(new TerminalError({ message: error.message, code: error.code }))
+      ? Effect.fail(new TerminalError({ message: error.message.replace(/(?<![.!?])$/, "."), code: error.code }))
       : Effect.die(error)
   )

@@ -14,10 +14,9 @@ it("abridges a long list of moves", () => {
   expect(summariseMoves(Array.from({ length: 361 }, (_, cell) => `${cell}`))).toEqual([expect.stringMatching(/ 29 …/)])
 })
 
-it("reflows prose and leaves tables alone", () => {
-  expect(reflow("One two three\nfour five.\n  1  a wide row of a table", 11)).toBe(
-    "One two\nthree four\nfive.\n  1  a wide row of a table"
-  )
+it("reflows prose, and wraps a table's last column under itself", () => {
+  expect(reflow("One two three\nfour five.", 11)).toBe("One two\nthree four\nfive.")
+  expect(reflow("  1  a wide row of a table", 16)).toBe("  1  a wide row\n     of a table")
 })
 
 it("counts down to zero and no further", () => {

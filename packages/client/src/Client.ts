@@ -167,10 +167,14 @@ export class Client<View = unknown, Event = unknown> {
   }
 
   /** Gives up the seat, or stops watching. */
-  leave(): Promise<void> {
-    return this.#retry(async (link) => {
-      if (this.#place !== undefined) await link.request("LEAVE", () => this.#forget())
-    })
+  async leave(): Promise<void> {
+    // Sent even with no seat in sight, since a JOIN may be on its way.
+    try {
+      await this.#retry((link) => link.request("LEAVE", () => this.#forget()))
+    } catch (error) {
+      if (!hasCode(error, "not-seated")) throw error
+      this.#forget()
+    }
   }
 
   /** Hangs up without leaving, so the node holds the seat for a while. */

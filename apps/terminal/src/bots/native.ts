@@ -40,8 +40,9 @@ export const playNative = Effect.fnUntraced(function* (
 
   for (let match = 0; match < player.matches; match++) {
     // A named room is kept from match to match; in the lobby each match finds its players afresh.
-    if (seating.room !== undefined && client.snapshot.seating !== undefined) yield* attempt(() => client.again())
-    else yield* attempt(() => client.leave().then(() => client.join(player.game.name, seating)))
+    if (client.snapshot.seating && seating.room === undefined) yield* attempt(() => client.leave())
+    if (client.snapshot.seating) yield* attempt(() => client.again())
+    else yield* attempt(() => client.join(player.game.name, seating))
     const turns = client.turns()
     for (let turn = yield* attempt(() => turns.next()); !turn.done; turn = yield* attempt(() => turns.next())) {
       yield* takeTurn(player, client, turn.value, events)

@@ -1,8 +1,7 @@
 import { type Dialect, Match } from "@croupier/game-kit"
 import { rpslsDialect } from "@croupier/games"
 import { printable } from "@croupier/otp/printable"
-import { highlight, sentence, showMoves } from "../play/wording.ts"
-import type { Style } from "../Style.ts"
+import { type Page, sentence, showMoves, showView } from "../play/wording.ts"
 import type { Conversation } from "./Conversation.ts"
 
 /** The RPSLS assignment shows its whole screen, so nothing is added to it: each line after a prefix, each move as typed. */
@@ -26,7 +25,7 @@ const rpslsConversation = ({ client }: Dialect.Dialect): Conversation => {
   }
 }
 
-const guidedConversation = ({ client, game }: Dialect.Dialect, style: Style): Conversation => {
+const guidedConversation = ({ client, game }: Dialect.Dialect, page: Page): Conversation => {
   const tracker = client.track()
   let heard: Dialect.Heard = { kind: "unknown", meaning: "" }
   let loggedIn = false
@@ -43,17 +42,14 @@ const guidedConversation = ({ client, game }: Dialect.Dialect, style: Style): Co
     },
     advice: () => {
       const note = (text: string | undefined): ReadonlyArray<string> =>
-        text ? [style.dim(`  ${printable(text)}`)] : []
+        text ? [page.style.dim(`  ${printable(text)}`)] : []
       if (heard.kind === "login") return note("Type your login.")
       if (heard.kind === "refused") {
         return note(loggedIn ? objection && sentence(objection) : "A login is one word, which nobody at the table has.")
       }
       if (heard.kind !== "prompt") return note(heard.meaning)
       const { view, seat, legal } = tracker.sight()
-      return [
-        highlight(Match.render(game, view, seat, tracker.players()), style).replace(/^/gm, "  "),
-        showMoves(legal, style)
-      ]
+      return [showView(Match.render(game, view, seat, tracker.players()), page), showMoves(legal, page.style)]
     },
     wants: () => wanted,
     say: (line) => {
@@ -70,5 +66,5 @@ const guidedConversation = ({ client, game }: Dialect.Dialect, style: Style): Co
   }
 }
 
-export const dialectConversation = (dialect: Dialect.Dialect, style: Style): Conversation =>
-  dialect.name === rpslsDialect.name ? rpslsConversation(dialect) : guidedConversation(dialect, style)
+export const dialectConversation = (dialect: Dialect.Dialect, page: Page): Conversation =>
+  dialect.name === rpslsDialect.name ? rpslsConversation(dialect) : guidedConversation(dialect, page)

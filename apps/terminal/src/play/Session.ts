@@ -9,7 +9,8 @@ import {
   printableLines,
   reflow,
   sentence,
-  showMoves
+  showMoves,
+  showView
 } from "./wording.ts"
 
 export interface Table {
@@ -146,7 +147,7 @@ export class Session {
     const { text, prompt } = this.#client.snapshot
     const { style } = this.#screen
     this.#drawnText = text
-    if (text) this.#screen.print(`\n${highlight(text, style).replace(/^/gm, "  ")}\n`)
+    if (text) this.#screen.print(`\n${showView(text, this.#screen)}\n`)
     if (withMoves && prompt?.legal) this.#screen.print(showMoves(prompt.legal, style))
   }
 

@@ -2,6 +2,11 @@ import type { Protocol } from "@croupier/client"
 import { printable } from "@croupier/otp/printable"
 import type { Style } from "../Style.ts"
 
+export interface Page {
+  readonly style: Style
+  readonly columns: number
+}
+
 export const listOf = (names: ReadonlyArray<string>): string =>
   names.length < 2 ? names.join("") : `${names.slice(0, -1).join(", ")} and ${names.at(-1)}`
 
@@ -25,13 +30,25 @@ export const highlight = (text: string, style: Style): string =>
       piece ? style.cyan(word) : rival ? style.magenta(word) : own ? style.green(word) : style.dim(word)
   )
 
-/** Breaks prose between words to fit the terminal. Indented lines are tables, and are left alone. */
+/** Breaks a line between words. The last column of a table's row continues under itself. */
+const wrapLine = (line: string, columns: number): string => {
+  if (line.length < columns) return line
+  const hang = /^.* {2}/.exec(line.slice(0, columns / 2))?.[0].length ?? 0
+  const pieces =
+    line.slice(hang).match(new RegExp(`\\S.{0,${Math.max(columns - hang - 2, 0)}}(?= |$)|\\S+`, "gu")) ?? []
+  return line.slice(0, hang) + pieces.join(`\n${" ".repeat(hang)}`)
+}
+
+export const wrap = (text: string, columns: number): string =>
+  text.replace(/[^\n]+/g, (line) => wrapLine(line, columns))
+
+/** Wraps prose whose author has already broken it for another width. */
 export const reflow = (text: string, columns: number): string =>
-  text
-    .replace(/(?<=[\p{L},])\n(?=\p{Ll})/gu, " ")
-    .replace(/^\S.*/gm, (line) =>
-      line.replace(new RegExp(`(.{1,${Math.max(columns - 1, 1)}})(?: |$)`, "gu"), "$1\n").trimEnd()
-    )
+  wrap(text.replace(/(?<=[\p{L},])\n(?=\p{Ll})/gu, " "), columns)
+
+/** A game's text view, set in from the margin. */
+export const showView = (text: string, { style, columns }: Page): string =>
+  highlight(wrap(text, columns - 2), style).replace(/^/gm, "  ")
 
 const maxListed = 30
 
