@@ -81,9 +81,8 @@ export class Screen {
 
   /** `text` is trusted: whatever came from a server must have been through `printable`. */
   print(text: string): void {
-    const rows = this.#erase()
-    // Readline climbs back over the rows of wrapped input before it redraws them.
-    this.#output.write(`${text}\n${"\n".repeat(rows)}`)
+    this.#erase()
+    this.#output.write(`${text}\n`)
     this.#redraw()
   }
 
@@ -94,6 +93,7 @@ export class Screen {
 
   setPrompt(prompt: string): void {
     if (prompt === this.#readline.getPrompt()) return
+    this.#erase()
     this.#readline.setPrompt(prompt)
     this.#redraw()
   }
@@ -109,13 +109,14 @@ export class Screen {
       .map((choice) => typed + choice.slice(typed.length))
   }
 
-  #erase(): number {
-    if (!this.#editing || this.#closed) return 0
+  #erase(): void {
+    if (!this.#editing || this.#closed) return
     const { rows } = this.#readline.getCursorPos()
     moveCursor(this.#output, 0, -rows)
     cursorTo(this.#output, 0)
     clearScreenDown(this.#output)
-    return rows
+    // Or readline would climb over the rows of wrapped input again, by a count that a paste leaves stale.
+    Object.assign(this.#readline, { prevRows: 0 })
   }
 
   #redraw(): void {

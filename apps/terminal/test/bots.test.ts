@@ -21,15 +21,22 @@ it.live("plays match after match on someone else's Love Letter server", () =>
 it.live("copes with the lines that public servers send, and tries another move after an ERROR", () =>
   Effect.gen(function* () {
     const { address, done } = yield* scriptedServer([
-      ...["S: CONNECT", "C: LOGIN ada", "S: OK", "S: START 2 GUARD", "S: MOVE KING 2", "S: TRADE: PRIEST"],
-      ...["S: MOVE PRINCE 2", "S: NEW CARD HANDMAIDEN", "S: TRADE null", "S: PLAYER SKIPPED", "S: YOUR MOVE PRINCESS"],
-      ...[
-        "C: CHOOSE HANDMAIDEN",
-        "S: ERROR: not today",
-        "C: CHOOSE PRINCESS",
-        "S: OK",
-        "S: GAME WINNER bo with 4 points"
-      ]
+      "S: CONNECT",
+      "C: LOGIN ada",
+      "S: OK",
+      "S: START 2 GUARD",
+      "S: MOVE KING 2",
+      "S: TRADE: PRIEST",
+      "S: MOVE PRINCE 2",
+      "S: NEW CARD HANDMAIDEN",
+      "S: TRADE null",
+      "S: PLAYER SKIPPED",
+      "S: YOUR MOVE PRINCESS",
+      "C: CHOOSE HANDMAIDEN",
+      "S: ERROR: not today",
+      "C: CHOOSE PRINCESS",
+      "S: OK",
+      "S: GAME WINNER bo with 4 points"
     ])
     expect(yield* results({ ...address, game: loveLetter, count: 1, name: "ada" })).toEqual(["ada: bo won the game."])
     yield* done

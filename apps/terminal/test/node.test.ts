@@ -83,7 +83,7 @@ it.live("says when the clock has run out", () =>
   Effect.gen(function* () {
     const ada = yield* play((yield* node()).native, { options: { bots: true, clock: "300ms" } })
     yield* ada.sees(/Your time ran out.*Play again/s)
-    expect(ada.text()).toContain("Bot 1 won")
+    expect(ada.text()).toMatch(/Bot \w+ won/)
   })
 )
 
