@@ -97,6 +97,7 @@ export const show = (match: MatchSummary, rules: Rules): Stream.Stream<Line | Ch
       const audit = new Audit(match, rules)
       const linesOf = (event: MatchEvent): Array<Line> => {
         const transition = audit.take(event)
+        if (event.kind === "unseat") return []
         if (!transition) return [lineOf(event, match)]
         const told = narration(rules, transition).filter((text) => text !== "")
         return [{ ...lineOf(event, match), transition }, ...told.map((text) => line(event.at, "told", null, text))]
@@ -112,6 +113,7 @@ export const transcript = (match: MatchSummary, seat: number): Stream.Stream<Lin
     History.useSync((history) =>
       history.events(match).pipe(
         Stream.filter((event) => event.kind === "restart" || ("connection" in event && event.seat === seat)),
+        Stream.filter(({ kind }) => kind !== "unseat"),
         Stream.map((event) => lineOf(event, match))
       )
     )

@@ -17,17 +17,28 @@ interface Followed {
   readonly events: Array<{ readonly order: number; readonly event: MatchEvent }>
 }
 
-interface Seated {
+interface Place {
   readonly followed: Followed | undefined
   readonly seat: number
   readonly protocol: string
 }
 
+interface Step {
+  readonly order: number
+  readonly record: Tapped
+}
+
+interface Traced {
+  /** The seat that it has, or had last. */
+  place: Place | undefined
+  stage: "between" | "seated" | "late"
+  approach: Array<Step>
+}
+
 class Router {
   readonly followed = new Map<string, Followed>()
   readonly #byLog = new Map<number, Array<Followed>>()
-  readonly #seated = new Map<number, Seated>()
-  readonly #approaches = new Map<number, Array<{ readonly order: number; readonly record: Tapped }>>()
+  readonly #connections = new Map<number, Traced>()
   /** Those that have an entry already, and so may be touched by a restart. */
   readonly #inPlay = new Set<Followed>()
   #order = 0
@@ -66,10 +77,13 @@ class Router {
       this.#inPlay.delete(followed)
     } else if (record[1] === "boot") {
       for (const { events } of this.#inPlay) events.push({ order, event: { kind: "restart", at } })
-      this.#seated.clear()
-      this.#approaches.clear()
+      this.#connections.clear()
     } else if (record[1] === "damaged") {
-      const followed = this.#seated.get(subject)?.followed ?? this.#byLog.get(subject)?.find((f) => this.#inPlay.has(f))
+      const connection = this.#connections.get(subject)
+      const followed =
+        connection?.stage === "seated"
+          ? connection.place?.followed
+          : this.#byLog.get(subject)?.find((f) => this.#inPlay.has(f))
       followed?.events.push({ order, event: { kind: "damaged", at } })
     } else this.#routeConnection(record, at, order)
   }
@@ -77,26 +91,35 @@ class Router {
   #routeConnection(stored: StoredRecord, at: number, order: number): void {
     const described = describe(stored)
     if (!described) return
-    const [connection] = stored
-    const record: Tapped = { at, connection, kind: described.kind, text: described.text }
+    const [id] = stored
+    const { kind } = described
+    const step: Step = { order, record: { at, connection: id, kind, text: described.text } }
+    let connection = this.#connections.get(id)
+    if (!connection) this.#connections.set(id, (connection = { place: undefined, stage: "between", approach: [] }))
+
     if (stored[1] === "seat") {
-      this.#seated.set(connection, { followed: this.followed.get(stored[2]), seat: stored[3], protocol: stored[4] })
+      connection.place = { followed: this.followed.get(stored[2]), seat: stored[3], protocol: stored[4] }
+      connection.stage = "seated"
+      for (const earlier of connection.approach.splice(0)) deliver(connection.place, earlier)
+    } else if (kind === "late" && connection.stage === "between" && connection.place) {
+      // The move that missed a match's last clock comes after its end, and is what a dispute is about.
+      connection.stage = "late"
+      for (const move of connection.approach.splice(-1)) deliver(connection.place, move)
+    } else if (kind === "in" && connection.stage === "late") connection.stage = "between"
+
+    if (connection.stage !== "between") deliver(connection.place, step)
+    else if (connection.approach.push(step) > approachLength) connection.approach.shift()
+
+    if (kind === "close") this.#connections.delete(id)
+    else if (kind === "unseat" || (kind === "out" && connection.stage === "late")) {
+      connection.stage = "between"
+      connection.approach = []
     }
-    const seated = this.#seated.get(connection)
-    const approach = this.#approaches.get(connection) ?? []
-    approach.push({ order, record })
-    if (seated) {
-      const { followed, seat, protocol } = seated
-      for (const step of approach)
-        followed?.events.push({ order: step.order, event: { ...step.record, seat, protocol } })
-    }
-    const parts = record.kind === "unseat" || record.kind === "close"
-    if (parts) this.#seated.delete(connection)
-    if (approach.length > approachLength) approach.shift()
-    if (seated || parts) this.#approaches.delete(connection)
-    else this.#approaches.set(connection, approach)
   }
 }
+
+const deliver = (place: Place | undefined, { order, record }: Step): void =>
+  void place?.followed?.events.push({ order, event: { ...record, seat: place.seat, protocol: place.protocol } })
 
 const takeEvents = (followed: Followed): Array<MatchEvent> =>
   followed.events
