@@ -7,6 +7,7 @@ it("folds moves only where every combination is legal", () => {
     "GUARD 2|3 KING|BARON",
     "COUNTESS"
   ])
+  expect(summariseMoves(["1 6", "2 5", "2 6", "3 5", "3 6", "LIAR"])).toEqual(["1 6", "2|3 5|6", "LIAR"])
   expect(summariseMoves(["bid 2 6", "bid 3 1"])).toEqual(["bid 2 6, bid 3 1"])
 })
 

@@ -55,25 +55,36 @@ const maxListed = 30
 const abridge = (items: ReadonlyArray<string>, separator: string): string =>
   items.slice(0, maxListed).join(separator) + (items.length > maxListed ? `${separator}… (Tab lists all)` : "")
 
-/** Legal moves in few lines. Those that differ word by word, in every combination, fold into `GUARD 2|3 KING|BARON`. */
+type Words = ReadonlyArray<string>
+
+const groupBy = <A>(items: Iterable<A>, keyOf: (item: A) => string): ReadonlyArray<ReadonlyArray<A>> => {
+  const groups = new Map<string, Array<A>>()
+  for (const item of items) if (groups.get(keyOf(item))?.push(item) === undefined) groups.set(keyOf(item), [item])
+  return [...groups.values()]
+}
+
+/** Moves that differ word by word, in every combination, fold into `GUARD 2|3 KING|BARON`. */
+const fold = (family: ReadonlyArray<Words>): string | undefined => {
+  const columns = (family[0] ?? []).map((_, column) => [...new Set(family.map((words) => words[column] as string))])
+  const whole = columns.reduce((product, column) => product * column.length, 1) === family.length
+  return whole ? columns.map((column) => abridge(column, "|")).join(" ") : undefined
+}
+
+/** Legal moves in few lines: one for each first word, or fewer if there are many. */
 export const summariseMoves = (legal: ReadonlyArray<string>): ReadonlyArray<string> => {
   if (legal.every((move) => !move.includes(" "))) return [abridge(legal, " ")]
-  const families = new Map<string, Array<ReadonlyArray<string>>>()
-  for (const move of new Set(legal)) {
-    const words = move.split(" ")
-    const key = `${words[0]} ${words.length}`
-    if (families.get(key)?.push(words) === undefined) families.set(key, [words])
-  }
-  const lines = [...families.values()].map((family) => {
-    const columns = (family[0] ?? []).map((_, column) => [...new Set(family.map((words) => words[column] as string))])
-    const whole = columns.reduce((product, column) => product * column.length, 1) === family.length
-    return whole
-      ? columns.map((column) => abridge(column, "|")).join(" ")
-      : abridge(
-          family.map((words) => words.join(" ")),
-          ", "
-        )
-  })
+  const moves = [...new Set(legal)].map((move) => move.split(" "))
+  const families = groupBy(moves, (words) => `${words[0]} ${words.length}`)
+  const tails = (family: ReadonlyArray<Words>): string => family.map((words) => words.slice(1)).join("\n")
+  const rows = families.length > 3 ? groupBy(families, tails).map((alike) => alike.flat()) : families
+  const lines = rows.map(
+    (row) =>
+      fold(row) ??
+      abridge(
+        row.map((words) => words.join(" ")),
+        ", "
+      )
+  )
   return abridge(lines, "\n").split("\n")
 }
 
