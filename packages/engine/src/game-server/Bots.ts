@@ -16,6 +16,8 @@ export interface BotMoved {
 
 /** A bot is not held to a short clock, since a busy node would be to blame. */
 const leastThinkingMillis = 10_000
+/** After this long, a search settles for the best move that it has. */
+const patienceMillis = 1000
 
 export class Bots {
   readonly #engine: Engine["Service"]
@@ -62,7 +64,7 @@ export class Bots {
     return Effect.gen({ self: this }, function* () {
       const random = Random.make(match!.seed, `bot ${seat} at ${match!.inputs}`)
       const sight = Bot.sightOf(this.#game, match!, seat, this.#events[seat] ?? [], random)
-      const thought = Bot.think(this.#game, settings.bots!, sight)
+      const thought = Bot.think(this.#game, settings.bots!, sight, Math.min(patienceMillis, settings.clock / 2))
       const slice = this.#engine.thinking.withPermit(Effect.map(Effect.yieldNow, () => thought.next()))
       while (true) {
         const result = yield* slice

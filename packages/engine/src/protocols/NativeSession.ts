@@ -20,6 +20,8 @@ export class NativeSession extends Session {
   #details = false
   /** Whether the last thing that it heard of its room was the end of a match. */
   #toldOver = false
+  /** Whether its room was closed around it. It cannot know, so it may still say `LEAVE`. */
+  #evicted = false
 
   constructor(setup: Setup) {
     super(setup, "native", true)
@@ -60,6 +62,7 @@ export class NativeSession extends Session {
       if (this.#details) this.say([errorLine(refusal("replaced", "The seat was resumed on another connection"))])
       return this.hangUp(reason)
     }
+    this.#evicted = why === "closed"
     if (this.membership!.seat === null) return
     if (why === "closed" && !this.#toldOver) {
       this.say([`OVER ${JSON.stringify({ match: "", winners: [], reason } satisfies Protocol.Outcome)}`])
@@ -76,7 +79,7 @@ export class NativeSession extends Session {
       case "AGAIN":
         return this.#askAsSeat({ _tag: "Again" })
       case "LEAVE":
-        return this.stay ? this.stay.ask({ _tag: "Leave" }, this.#answer) : refusal("not-seated", "You are in no room")
+        return this.#leave()
       case "DETAILS":
         this.#details = true
         return this.accept(ok)
@@ -111,8 +114,16 @@ export class NativeSession extends Session {
     )
   }
 
+  #leave(): Refusal | void {
+    if (this.stay) return this.stay.ask({ _tag: "Leave" }, this.#answer)
+    if (!this.#evicted) return refusal("not-seated", "You are in no room")
+    this.#evicted = false
+    this.accept(ok)
+  }
+
   #askAsSeat(command: Command): Refusal | void {
     const { stay } = this
+    if (stay === undefined && this.#evicted) return refusal("finished", "The room is closed")
     if (stay === undefined || stay.seat === null) return refusal("not-seated", "JOIN a room first")
     stay.ask(command, this.#answer)
   }
