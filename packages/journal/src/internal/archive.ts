@@ -9,16 +9,22 @@ import { type Folder, readIfPresent, syncFolder, writeWhole } from "./Folder.ts"
 import { type Ending, formatVersion, Index, type IndexedMatch, LaterEndings } from "./format.ts"
 import { lastTime, pieces, readHeader, scan, wholeLength } from "./scan.ts"
 
+const MiB = 1024 * 1024
+
 /** Zlib works on the thread pool, and comes back to the event loop once per chunk. */
-const zlibOptions = { level: 1, chunkSize: 1 << 20 }
-const compress = (contents: Uint8Array | string): Promise<Buffer> => promisify(gzip)(contents, zlibOptions)
+const compress = (contents: Uint8Array | string): Promise<Buffer> =>
+  promisify(gzip)(contents, { level: 1, chunkSize: MiB })
+
+/** A gzip file ends with its inflated size. Inflating into one chunk of that size saves a copy, and half the time. */
+const inflate = async (bytes: Buffer): Promise<Buffer> =>
+  promisify(gunzip)(bytes, { chunkSize: Math.min(bytes.readUInt32LE(bytes.length - 4), 64 * MiB) + 1024 })
 
 const damaged = (path: string, cause: unknown): JournalError =>
   new JournalError({ message: `${path} is damaged: restore it from a backup, or move it out of the folder.`, cause })
 
 const readCompressed = async (path: string): Promise<Buffer | undefined> => {
   const bytes = await readIfPresent(path)
-  return bytes && promisify(gunzip)(bytes, zlibOptions).catch((cause) => Promise.reject(damaged(path, cause)))
+  return bytes && inflate(bytes).catch((cause) => Promise.reject(damaged(path, cause)))
 }
 
 const readJson = async <A>(path: string, is: (value: unknown) => value is A): Promise<A | undefined> => {
@@ -57,13 +63,11 @@ export interface Summary {
   readonly earlier: ReadonlyMap<number, Readonly<Record<string, Ending>>>
 }
 
-const pieceBytes = 128 * 1024
-
-/** Which matches start and end in a segment. */
+/** Which matches start and end in a segment. It gives way to the event loop as it goes. */
 export const summarise = async (bytes: Buffer, segment: number): Promise<Summary> => {
   const matches = new Map<string, IndexedMatch>()
   const earlier = new Map<number, Record<string, Ending>>()
-  for (const piece of pieces(bytes, pieceBytes)) {
+  for (const piece of pieces(bytes)) {
     scan(piece, { subjects: [0], kinds: ["start", "end"] }, (record, at) => {
       if (record[1] === "start") matches.set(record[2].id, { ...record[2], at, segment })
       if (record[1] !== "end") return

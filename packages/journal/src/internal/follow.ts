@@ -4,8 +4,9 @@ import type { Tapped } from "../Writer.ts"
 import { readSegment } from "./archive.ts"
 import { type Catalogue, summaryOf } from "./Catalogue.ts"
 import { describe } from "./describe.ts"
+import type { Folder } from "./Folder.ts"
 import type { IndexedMatch, StoredRecord } from "./format.ts"
-import { scan } from "./scan.ts"
+import { scan, type Selection } from "./scan.ts"
 
 /** How many of a connection's records from before it took its seat are shown with the match. */
 const approachLength = 32
@@ -130,6 +131,21 @@ const takeEvents = (followed: Followed): Array<MatchEvent> =>
 /** A match's players arrive before its start and hear its last lines after its end, perhaps a segment away. */
 const lastSegmentOf = (match: IndexedMatch): number => (match.end?.segment ?? Infinity) + 1
 
+/** Reading and inflating happen on the thread pool, while earlier segments are scanned. */
+const segmentsAhead = 3
+
+async function* readInTurn(folder: Folder, first: number, last: number): AsyncGenerator<Buffer> {
+  const reading: Array<Promise<Buffer | undefined>> = []
+  for (let next = first; next <= last || reading.length > 0;) {
+    while (next <= last && reading.length <= segmentsAhead) {
+      const read = readSegment(folder, next++)
+      read.catch(() => {}) // It fails where it is awaited, if the reader gets that far.
+      reading.push(read)
+    }
+    yield (await reading.shift()) ?? Buffer.alloc(0)
+  }
+}
+
 /** One match's events, a segment's worth at a time. */
 export async function* eventsOf(catalogue: Catalogue, id: string): AsyncGenerator<Array<MatchEvent>> {
   const [match] = await catalogue.find(id)
@@ -137,22 +153,19 @@ export async function* eventsOf(catalogue: Catalogue, id: string): AsyncGenerato
   const router = new Router()
   const followed = router.follow(match)
   const subjects = new Set([match.log])
+  const selection: Selection = { subjects, orNode: ["boot", "end"] }
   const last = Math.min(lastSegmentOf(match), catalogue.lastSegment)
-  const read = async (segment: number): Promise<Buffer> =>
-    (segment <= last ? await readSegment(catalogue.folder, segment) : undefined) ?? Buffer.alloc(0)
-
   // Who takes a seat is read one segment ahead, so that their approach is not passed over.
-  let bytes = await read(match.segment - 1)
-  let reading = read(match.segment)
-  for (let segment = match.segment - 1; segment <= last; segment++) {
-    const ahead = await reading
-    reading = read(segment + 2)
-    reading.catch(() => {}) // It fails where it is awaited, if the reader gets that far.
-    scan(ahead, { kinds: ["seat"], about: id }, ([connection]) => subjects.add(connection))
-    scan(bytes, { subjects, orNode: ["boot", "end"] }, router.route)
-    bytes = ahead
-    if (segment >= match.segment) yield takeEvents(followed)
+  let behind: Buffer | undefined
+  let segment = match.segment - 2
+  for await (const bytes of readInTurn(catalogue.folder, match.segment - 1, last)) {
+    scan(bytes, { kinds: ["seat"], about: id }, ([connection]) => subjects.add(connection))
+    if (behind) scan(behind, selection, router.route)
+    if (segment++ >= match.segment) yield takeEvents(followed)
+    behind = bytes
   }
+  if (behind) scan(behind, selection, router.route)
+  yield takeEvents(followed)
 }
 
 /** Every match, each as soon as no later segment can add to it. */

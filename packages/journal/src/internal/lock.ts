@@ -33,14 +33,25 @@ const isDead = (path: string): Promise<boolean> => {
     .finally(() => socket.destroy())
 }
 
+/** A socket's path may have about 100 bytes, and Node cuts a longer one short without a word. */
+const longestFolderBytes = 80
+
+/** Gives `use` a path to the folder that is short enough for a socket in it. */
+const byShortPath = async <A>(folder: string, use: (path: string) => Promise<A>): Promise<A> => {
+  if (Buffer.byteLength(folder) <= longestFolderBytes) return use(folder)
+  const links = await mkdtemp("/tmp/croupier-")
+  try {
+    await symlink(folder, join(links, "lock"))
+    return await use(join(links, "lock"))
+  } finally {
+    await rm(links, { recursive: true, force: true })
+  }
+}
+
 /** Each contender listens first and looks for others second, so two of them cannot both find nobody. */
 const lockWithSocket = async (folder: Folder): Promise<Release> => {
   await mkdir(folder.lock, { recursive: true, mode: ownerOnlyFolder })
-  // A socket's path may have about 100 bytes, so it is reached through a short link.
-  const links = await mkdtemp("/tmp/croupier-")
-  try {
-    const short = join(links, "lock")
-    await symlink(await realpath(folder.lock), short)
+  return byShortPath(folder.lock, async (short) => {
     const own = randomBytes(8).toString("hex")
     const server = await listen(join(short, own))
     const release: Release = async () => {
@@ -49,16 +60,14 @@ const lockWithSocket = async (folder: Folder): Promise<Release> => {
     }
     for (const other of await readdir(folder.lock)) {
       if (other === own) continue
-      if (await isDead(join(short, other))) await rm(join(folder.lock, other), { force: true })
-      else {
+      if (!(await isDead(join(short, other)))) {
         await release()
         throw inUse(folder)
       }
+      await rm(join(folder.lock, other), { force: true })
     }
     return release
-  } finally {
-    await rm(links, { recursive: true, force: true })
-  }
+  })
 }
 
 const lockWithPipe = async (folder: Folder): Promise<Release> => {

@@ -34,10 +34,12 @@ export const readHeader = (bytes: Buffer, path: string): number => {
   throw new JournalError({ message: `${path} does not begin like a journal segment: move it out of the folder.` })
 }
 
-/** Cuts a segment between ticks, so that a long scan can give way to the event loop. */
-export function* pieces(bytes: Buffer, size: number): Generator<Buffer> {
+const pieceBytes = 64 * 1024
+
+/** Cuts a segment between ticks, into pieces that are cheap to make into strings and quick to scan. */
+export function* pieces(bytes: Buffer): Generator<Buffer> {
   for (let from = 0; from < bytes.length;) {
-    const to = bytes.indexOf(tickStart, from + size) + 1 || bytes.length
+    const to = bytes.indexOf(tickStart, from + pieceBytes) + 1 || bytes.length
     yield bytes.subarray(from, to)
     from = to
   }
@@ -52,13 +54,19 @@ export interface Selection {
   readonly orNode?: ReadonlyArray<Kind>
 }
 
+type Visit = (record: StoredRecord, at: number) => void
+
 /** Visits the selected records in order, each with its time. */
-export const scan = (bytes: Buffer, selection: Selection, visit: (record: StoredRecord, at: number) => void): void => {
+export const scan = (bytes: Buffer, selection: Selection, visit: Visit): void => {
   const subject = selection.subjects ? [...selection.subjects].join("|") : "\\d+"
   const kind = selection.kinds ? `"(?:${selection.kinds.join("|")})"` : ""
   const about = selection.about === undefined ? "" : `,${literally(JSON.stringify(selection.about))}`
   const node = (selection.orNode ?? []).map((name) => `|0,"${name}"`).join("")
   const pattern = new RegExp(`^\\[(?:0,"tick",${node}|(?:${subject}),${kind}${about})`, "gm")
+  for (const piece of pieces(bytes)) scanPiece(piece, pattern, visit)
+}
+
+const scanPiece = (bytes: Buffer, pattern: RegExp, visit: Visit): void => {
   // In Latin-1 a character is a byte, so a position in the text is one in the buffer, and only LF and CR end a line.
   const text = bytes.toString("latin1")
   let tick = 0
