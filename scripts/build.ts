@@ -47,6 +47,15 @@ const bundle = async (): Promise<void> => {
   if (undeclared) throw new Error(`${undeclared} is imported, but its package is not a dependency of ${manifest.name}`)
 }
 
+const buildPages = async (): Promise<void> => {
+  const vite = await import("vite")
+  await vite.build({
+    configFile: join(root, "apps/web/vite.config.ts"),
+    logLevel: "warn",
+    build: { outDir: join(dist, "web") }
+  })
+}
+
 const declareTypes = (): void => {
   const types = join(dist, "types")
   const project = join(dist, "tsconfig.json")
@@ -80,5 +89,6 @@ const declareTypes = (): void => {
 if (process.env.npm_command !== "exec" || process.env.npm_lifecycle_event !== "prepare") {
   rmSync(dist, { recursive: true, force: true })
   await bundle()
+  if (manifest.bin) await buildPages()
   declareTypes()
 }

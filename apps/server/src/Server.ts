@@ -20,7 +20,7 @@ import {
 } from "@croupier/engine"
 import type { Game } from "@croupier/game-kit"
 import { games as bundled } from "@croupier/games"
-import { Journal, type JournalError, type JournalOptions, JournalServer } from "@croupier/journal"
+import { History, Journal, type JournalError, type JournalOptions, JournalServer } from "@croupier/journal"
 import { Source } from "@croupier/observer"
 import { Application, Otp, type StartError, Supervisor } from "@croupier/otp"
 import { Admission, Listener } from "@croupier/tcp"
@@ -28,13 +28,16 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { observer } from "./observing.ts"
-import { openPorts, type PortError } from "./ports.ts"
+import { openPorts, openWebPort, type PortError } from "./ports.ts"
+import type { WebOptions } from "./web/WebPort.ts"
 
 export interface ServerOptions extends JournalOptions, Omit<EngineOptions, "games">, Admission.Caps, Player.Options {
   /** 127.0.0.1 by default. */
   readonly host?: string | undefined
   /** By protocol: `native`, `rpsls`, `love-letter`. One that is left out has its usual port, and 0 is any free one. */
   readonly ports?: Readonly<Record<string, number | "off" | undefined>> | undefined
+  /** The pages, the dashboard and WebSockets. Without this there is no web port. */
+  readonly web?: WebOptions | undefined
   /** Served beside the bundled games. */
   readonly games?: ReadonlyArray<Game.Any> | undefined
   /** Whether `croupier repl` can attach. It can by default. */
@@ -45,16 +48,28 @@ export interface Listening {
   readonly host: string
   /** The ports that are open, by protocol. */
   readonly ports: Readonly<Record<string, number>>
+  /** The web port, and the secret that opens its dashboard. */
+  readonly web: { readonly port: number; readonly secret: string } | undefined
   /** The caps on connections, which all ports share. */
   readonly admission: Admission.Admission
 }
 
-export type ServerServices = Server | Engine | Rooms | MatchStore | Directory | Journal | Source.Source | Otp.Otp
+export type ServerServices =
+  | Server
+  | Engine
+  | Rooms
+  | MatchStore
+  | Directory
+  | Journal
+  | History
+  | Source.Source
+  | Otp.Otp
 
 const start = Effect.fnUntraced(function* (options: ServerOptions, games: ReadonlyArray<Game.Any>) {
   const { host = "127.0.0.1", repl = true } = options
   const admission = Admission.make(options)
   const opened = yield* openPorts(host, options.ports ?? {}, admission)
+  const web = options.web && (yield* openWebPort(host, options.web, admission))
   const tree = Supervisor.make({
     label: "croupier",
     strategy: "oneForOne",
@@ -63,11 +78,17 @@ const start = Effect.fnUntraced(function* (options: ServerOptions, games: Readon
       JournalServer.child(),
       ...LocalRooms.children,
       ...opened.map(({ port, protocol }) => Listener.make(port, Player.serve(protocol, options))),
+      ...(web ? [Listener.make(web, Player.serve("native", options))] : []),
       ...(repl ? [observer(options.data, games, admission)] : [])
     ]
   })
   yield* Application.start(tree, { prepStop: Shutdown.freeze })
-  return { host, admission, ports: Object.fromEntries(opened.map(({ name, port }) => [name, port.port])) }
+  return {
+    host,
+    admission,
+    web: web && { port: web.port, secret: web.secret },
+    ports: Object.fromEntries(opened.map(({ name, port }) => [name, port.port]))
+  }
 })
 
 export class Server extends Context.Service<Server, Listening>()("@croupier/server/Server") {
@@ -79,7 +100,7 @@ export class Server extends Context.Service<Server, Listening>()("@croupier/serv
     return Layer.effect(Server, start(options, games)).pipe(
       Layer.provideMerge(Layer.merge(LocalRooms.layer, Source.layer)),
       Layer.provideMerge(Layer.merge(Engine.layer({ ...options, games }), Otp.layer)),
-      Layer.provideMerge(Journal.layer(options))
+      Layer.provideMerge(Layer.merge(Journal.layer(options), History.layer(options.data)))
     )
   }
 }

@@ -1,2 +1,5 @@
 export { type Listening, Server, type ServerOptions, type ServerServices } from "./Server.ts"
 export { PortError } from "./ports.ts"
+export { type ClusterNode, Topology } from "./web/Topology.ts"
+export type * as WebApi from "./web/WebApi.ts"
+export type { WebOptions } from "./web/WebPort.ts"

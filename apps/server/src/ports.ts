@@ -5,6 +5,8 @@ import { type Admission, Port } from "@croupier/tcp"
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
+import type { SiteServices } from "./web/site.ts"
+import type { WebOptions, WebPort } from "./web/WebPort.ts"
 
 /** A protocol's port could not be opened. */
 export class PortError extends Data.TaggedError("PortError")<{
@@ -43,3 +45,14 @@ export const openPorts = Effect.fnUntraced(function* (
   }
   return opened
 })
+
+/** A node with no web port loads none of its code. */
+export const openWebPort = (
+  host: string,
+  options: WebOptions,
+  admission: Admission.Admission
+): Effect.Effect<WebPort, PortError, SiteServices | Scope.Scope> =>
+  Effect.promise(() => import("./web/WebPort.ts")).pipe(
+    Effect.flatMap(({ open }) => open(host, options, admission)),
+    Effect.mapError((cause) => new PortError({ protocol: "web", cause }))
+  )

@@ -39,7 +39,8 @@ export class ListenError extends Data.TaggedError("ListenError")<{
   }
 }
 
-const bind = (server: Server, host: string, port: number): Effect.Effect<number, ListenError> =>
+/** Makes any server listen, and gives its port. */
+export const bind = (server: Server, host: string, port: number): Effect.Effect<number, ListenError> =>
   Effect.callback((resume) => {
     const failed = (error: NodeJS.ErrnoException): void =>
       resume(Effect.fail(new ListenError({ host, port, code: error.code ?? error.message })))

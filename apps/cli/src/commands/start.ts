@@ -15,6 +15,7 @@ import { fail } from "../Failure.ts"
 import * as Flags from "../flags.ts"
 import { nextSignal } from "../Signals.ts"
 import { localAddress, readyMessage } from "../start/ready.ts"
+import { webFlags, webOptions } from "../start/webFlags.ts"
 
 const described = <A>(flag: Flag.Flag<A>, fallback: NoInfer<A>, description: string): Flag.Flag<A> =>
   flag.pipe(Flag.withDescription(description), Flag.withDefault(fallback))
@@ -34,6 +35,7 @@ const flags = {
   rpslsPort: port("rpsls-port", rpslsDialect.port, "RPSLS's own protocol"),
   loveLetterPort: port("love-letter-port", loveLetterDialect.port, "Love Letter's own protocol"),
   nativePort: port("port", Protocol.defaultPort, "the native protocol"),
+  web: webFlags,
   data: Flags.data,
   moveTimeout: described(Flags.duration("move-timeout"), Duration.seconds(2), "The time for a move"),
   game: Flag.String("game").pipe(
@@ -111,6 +113,7 @@ export const command = Command.make(
     if (demo && given.nativePort === "off")
       return yield* fail("--demo needs the native protocol, so --port cannot be off.")
     if (given.host.trim() === "") return yield* fail("--host needs an address, such as 127.0.0.1.")
+    const web = yield* webOptions(given.web)
     const games = yield* loadGames(given.game)
 
     const serve = Effect.gen(function* () {
@@ -123,7 +126,9 @@ export const command = Command.make(
           )
         : Effect.void
       const names = [...bundled, ...games].map(({ name }) => name)
-      yield* Console.log(readyMessage(server, { featured: (games[0] ?? loveLetter).name, games: names, data, demo }))
+      yield* Console.log(
+        readyMessage(server, { featured: (games[0] ?? loveLetter).name, games: names, data, demo, web })
+      )
       if (given.verbose) yield* showLines
       const playing = yield* Effect.forkChild(bots)
       const received = yield* Fiber.join(signal)
@@ -133,6 +138,7 @@ export const command = Command.make(
 
     const node = Server.layer({
       ...given,
+      web,
       games,
       ports: {
         native: given.nativePort,

@@ -1,7 +1,7 @@
 /** What `start` prints once every port is open. */
 import { Protocol } from "@croupier/client"
 import { dialects } from "@croupier/games"
-import type { Listening } from "@croupier/server"
+import type { Listening, WebOptions } from "@croupier/server"
 import { resolve } from "node:path"
 import { defaultData } from "../flags.ts"
 import { hint } from "../hint.ts"
@@ -20,9 +20,24 @@ export interface Started {
   readonly games: ReadonlyArray<string>
   readonly data: string
   readonly demo: boolean
+  readonly web: WebOptions | undefined
 }
 
-export const readyMessage = ({ host, ports }: Listening, { featured, games, data, demo }: Started): string => {
+const browserLines = ({ host, web }: Listening, options: WebOptions | undefined): Array<string> => {
+  if (web === undefined) return []
+  const local = localAddress(host)
+  const base = options?.publicUrl ?? new URL(`http://${local.includes(":") ? `[${local}]` : local}:${web.port}`)
+  const home = base.origin + base.pathname.replace(/\/?$/, "/")
+  const links: Array<readonly [string, string]> = [
+    ...(options?.static === undefined ? [] : [["Your pages", home] as const]),
+    ["Play", options?.static === undefined ? home : `${home}play`],
+    ["Dashboard (secret)", `${home}observer?token=${web.secret}`]
+  ]
+  return ["Or in a browser:", "", ...aligned(links), ""]
+}
+
+export const readyMessage = (server: Listening, { featured, games, data, demo, web }: Started): string => {
+  const { host, ports } = server
   const local = localAddress(host)
   const { native, rpsls } = ports
   const at = (port: number): string => (host.includes(":") ? `[${host}]:${port}` : `${host}:${port}`)
@@ -39,11 +54,13 @@ export const readyMessage = ({ host, ports }: Listening, { featured, games, data
     ports[name] === undefined ? [] : [[at(ports[name]), game.title] as const]
   )
   if (native !== undefined) open.push([at(native), `Native protocol: ${games.join(", ")}`])
+  if (server.web !== undefined) open.push([at(server.web.port), "HTTP, and the native protocol at /ws"])
   return [
     "Croupier is ready. In another terminal, try:",
     "",
     ...aligned(tries),
     "",
+    ...browserLines(server, web),
     ...(open.length === 0 ? [] : ["Listening on:", "", ...aligned(open), ""]),
     `The journal is in ${data}.${demo ? " Bots are playing in the rooms named demo." : ""} Ctrl-C stops the node.`
   ].join("\n")

@@ -1,0 +1,177 @@
+import type { Snapshot } from "@croupier/client"
+import type { WebApi } from "@croupier/server"
+import type { VNode } from "preact"
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks"
+import { Confirm } from "../shared/Confirm.tsx"
+import { Masthead } from "../shared/Masthead.tsx"
+import { classes, count, list, sentence } from "../shared/text.ts"
+import { stageOf } from "./boards/index.ts"
+import type { Stage } from "./boards/Stage.ts"
+import { Countdown } from "./Countdown.tsx"
+import { forget, type Ticket } from "./memory.ts"
+import { go, linkTo, type Route } from "./route.ts"
+import { type Line, useTable } from "./useTable.ts"
+import { Waiting } from "./Waiting.tsx"
+
+const headline = ({ room, seating, outcome, prompt, view }: Snapshot, stage: Stage): string => {
+  if (room === undefined) return "Finding the table…"
+  const me = seating && room.players[seating.seat]
+  if (outcome !== undefined) {
+    const { winners } = outcome
+    if (winners.length === 0) return "A draw"
+    return me && winners.includes(me) ? "You win!" : `${list(winners)} ${winners.length === 1 ? "wins" : "win"}`
+  }
+  if (room.phase === "waiting") {
+    return `Waiting for ${count(room.players.filter((name) => name === null).length, "more player")}`
+  }
+  if (room.phase === "over") {
+    const undecided = room.players.flatMap((name, seat) => (room.again.includes(seat) ? [] : (name ?? "a player")))
+    return undecided.length === 0 ? "Dealing…" : `Waiting for ${list(undecided)}`
+  }
+  if (prompt !== undefined) return "Your move"
+  const mover = view === undefined ? undefined : stage.mover?.(view)
+  if (mover === undefined) return seating ? "Waiting for the others" : "In play"
+  return mover === seating?.seat ? "Your move" : `${room.players[mover] ?? "Another player"} to move`
+}
+
+const History = ({ lines, stage }: { lines: ReadonlyArray<Line>; stage: Stage }): VNode => {
+  const box = useRef<HTMLDivElement>(null)
+  const following = useRef(true)
+  useLayoutEffect(() => {
+    if (following.current) box.current?.scrollTo(0, box.current.scrollHeight)
+  }, [lines])
+  return (
+    <section class="panel history">
+      <h2>History</h2>
+      <div
+        ref={box}
+        role="log"
+        aria-label="History"
+        tabIndex={0}
+        onScroll={({ currentTarget: { scrollTop, clientHeight, scrollHeight } }) => {
+          following.current = scrollTop + clientHeight > scrollHeight - 30
+        }}
+      >
+        {lines.length === 0 && <p class="muted">Nothing has happened yet.</p>}
+        {lines.map((line) => (
+          <p key={line.id}>{stage.line?.(line) ?? line.text}</p>
+        ))}
+      </div>
+    </section>
+  )
+}
+
+interface Props {
+  readonly route: Route
+  readonly game: WebApi.LobbyGame
+  readonly ticket: Ticket
+  readonly onRefused: (message: string) => void
+}
+
+export const Room = ({ route, game, ticket, onRefused }: Props): VNode => {
+  const stage = stageOf(game.name)
+  const {
+    client,
+    shown = { status: "connected" },
+    live,
+    behind,
+    history,
+    skip
+  } = useTable(route, ticket, stage, onRefused)
+  const [problem, setProblem] = useState<string>()
+  const [leaving, setLeaving] = useState(false)
+  const { room, seating, view, outcome } = shown
+  const prompt = behind ? undefined : shown.prompt
+  const title = headline({ ...shown, prompt }, stage)
+  useEffect(() => {
+    document.title = `${live?.prompt ? "Your move · " : ""}${game.title} · Croupier`
+  }, [live?.prompt])
+
+  const attempt = (action: Promise<void> | undefined): void => {
+    setProblem(undefined)
+    action?.catch((error: Error) => setProblem(error.message))
+  }
+  const leave = async (): Promise<void> => {
+    // With no connection there is nobody to tell, and the node frees the seat when its hold ends.
+    if (live?.status === "connected") await client?.leave().catch(() => {})
+    if (!route.watch) forget(route)
+    go(linkTo())
+  }
+  const forfeits = seating !== undefined && live?.room?.phase === "playing"
+  const away = room?.away.flatMap((seat) => room.players[seat] ?? []) ?? []
+  const lines = history.filter(({ text }) => text)
+
+  return (
+    <>
+      <Masthead home={linkTo()}>
+        <div class="room-title">
+          <h1>{game.title}</h1>
+          <p class="muted small">
+            {route.watch && "Watching "}
+            <bdi>{route.room}</bdi>
+          </p>
+        </div>
+        <button class="button" onClick={() => (forfeits ? setLeaving(true) : leave())}>
+          Leave
+        </button>
+      </Masthead>
+      <main class="room">
+        <section class={classes("felt table", game.name)} aria-label="The table">
+          <div class={classes("call", outcome && "over", prompt && "yours")}>
+            <div role="status">
+              <h2>{title}</h2>
+              {outcome && <p>{sentence(outcome.reason)}</p>}
+              {away.length > 0 && <p>Holding a seat for {list(away)} to reconnect.</p>}
+            </div>
+            {behind && (
+              <button class="button ghost" onClick={skip}>
+                Skip ahead
+              </button>
+            )}
+            {live?.prompt && live.room && <Countdown turn={live.prompt} clock={live.room.clock} />}
+            {outcome && seating && (
+              <button class="button gold" ref={takeFocus} onClick={() => attempt(client?.again())}>
+                Play again
+              </button>
+            )}
+          </div>
+          <div role="alert" class="table-alerts">
+            {live?.status === "reconnecting" && <p class="alert">The connection dropped. Reconnecting…</p>}
+            {live?.error && <p class="alert">{sentence(live.error.message)} Reload to come back.</p>}
+            {problem !== undefined && <p class="alert">{sentence(problem)}</p>}
+          </div>
+          {room?.phase === "waiting" && <Waiting room={room} seat={seating?.seat} />}
+          {room !== undefined && room.phase !== "waiting" && view !== undefined && (
+            <stage.Board
+              view={view}
+              text={shown.text}
+              room={room}
+              seat={seating?.seat}
+              prompt={prompt}
+              history={history}
+              move={(move) => attempt(client?.move(move))}
+            />
+          )}
+        </section>
+        <aside>
+          {(stage.line !== undefined || lines.length > 0) && <History lines={lines} stage={stage} />}
+          <section class="panel rules">
+            <h2>How to play</h2>
+            {stage.Rules ? <stage.Rules /> : <p class="help">{game.help}</p>}
+          </section>
+        </aside>
+      </main>
+      {leaving && (
+        <Confirm
+          title="Leave this game?"
+          action="Leave the game"
+          onAnswer={(yes) => (yes ? leave() : setLeaving(false))}
+        >
+          You give up your seat, and cannot come back to this match.
+        </Confirm>
+      )}
+    </>
+  )
+}
+
+const takeFocus = (element: HTMLElement | null): void => element?.focus()

@@ -1,0 +1,43 @@
+import type { Protocol } from "@croupier/client"
+import type { VNode } from "preact"
+import { useRef, useState } from "preact/hooks"
+import { classes } from "../shared/text.ts"
+import { linkTo } from "./route.ts"
+
+const ShareLink = ({ link }: { link: string }): VNode => {
+  const input = useRef<HTMLInputElement>(null)
+  const [copied, setCopied] = useState(false)
+  const copy = async (): Promise<void> => {
+    input.current?.select()
+    // Browsers keep `clipboard` from a plain-HTTP page on another machine, as in a classroom.
+    if (isSecureContext) await navigator.clipboard.writeText(link)
+    else document.execCommand("copy")
+    setCopied(true)
+  }
+  return (
+    <div class="share">
+      <input ref={input} readOnly value={link} aria-label="Link to this table" />
+      <button class="button gold" aria-live="polite" onClick={copy}>
+        {copied ? "Copied" : "Copy link"}
+      </button>
+    </div>
+  )
+}
+
+export const Waiting = ({ room, seat }: { room: Protocol.RoomInfo; seat: number | undefined }): VNode => (
+  <div class="waiting">
+    <ul class="chairs">
+      {room.players.map((name, index) => (
+        <li key={index} class={classes(name === null && "free")}>
+          <span class="chip" aria-hidden="true">
+            {name !== null && Array.from(name)[0]!.toUpperCase()}
+          </span>
+          <bdi>{name ?? "Free seat"}</bdi>
+          {index === seat && <span class="tag">you</span>}
+        </li>
+      ))}
+    </ul>
+    <p>Send this link to whoever should join. Play starts when every seat is taken.</p>
+    <ShareLink link={location.origin + linkTo(room)} />
+  </div>
+)
