@@ -19,5 +19,10 @@ export const commands: Readonly<Record<string, Entry>> = {
   matches: { summary: "List past matches", load: () => import("./commands/matches.ts") },
   replay: { summary: "Show a past match, and check it against its rules", load: () => import("./commands/replay.ts") },
   new: { summary: "Start a game of your own", load: () => import("./commands/new.ts") },
-  check: { summary: "Test a game against the contract", load: () => import("./commands/check.ts") }
+  check: { summary: "Test a game against the contract", load: () => import("./commands/check.ts") },
+  repl: {
+    summary: "Attach to a running node: its tree, its processes, and JavaScript",
+    load: () => import("./commands/repl.ts")
+  },
+  top: { summary: "Watch a node's tree and busiest processes", load: () => import("./commands/top.ts") }
 }

@@ -1,0 +1,5 @@
+export * as Observer from "./Observer.ts"
+export { ObserverError } from "./ObserverError.ts"
+export * as Report from "./Report.ts"
+export * as Source from "./Source.ts"
+export * as Value from "./Value.ts"
