@@ -5,15 +5,14 @@ import { CallError } from "./errors.ts"
 import { resolve } from "./internal/address.ts"
 import type { Effectful } from "./internal/body.ts"
 import type { HasState } from "./internal/definition.ts"
-import type { ToResolve } from "./internal/services.ts"
-import { ask, askEffect, request } from "./internal/system.ts"
+import { ask, askEffect, type Request, request } from "./internal/system.ts"
 import { defaultTimeout } from "./internal/time.ts"
 import type { Address } from "./Pid.ts"
 import { awaitExit } from "./Process.ts"
 import type { Reason } from "./Reason.ts"
 
-/** A Sys request queues with the server's other mail, and by default waits 5 s for its answer. */
-export type Request<A, To> = Effect.Effect<A, CallError, ToResolve<To>>
+export * from "./SysDebug.ts"
+export type { Request }
 
 type StateOf<To> = To extends HasState<infer State> ? State : unknown
 

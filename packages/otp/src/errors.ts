@@ -61,6 +61,18 @@ export class StartError extends Data.TaggedError("StartError")<{
   }
 }
 
+/** A task gave no result. `reason` is `"timeout"`, `"notOwner"`, or the reason with which the task ended. */
+export class TaskError extends Data.TaggedError("TaskError")<{
+  readonly task: string
+  readonly reason: Reason.Reason
+}> {
+  override get message(): string {
+    if (this.reason === "timeout") return `${this.task} gave no result in time`
+    if (this.reason === "notOwner") return `only the process that started ${this.task} may wait for it`
+    return `${this.task} exited (${Reason.format(this.reason)})`
+  }
+}
+
 /** A name belongs to nobody, or a process has ended. */
 export class NoProcess extends Data.TaggedError("NoProcess")<{ readonly process: string }> {
   override get message(): string {
@@ -95,9 +107,12 @@ export class ChildError extends Data.TaggedError("ChildError")<{
 }
 
 /** The defect with which a server crashes when a callback returns something other than a step. */
-export class BadReturnValue extends Data.TaggedError("BadReturnValue")<{ readonly handler: string }> {
+export class BadReturnValue extends Data.TaggedError("BadReturnValue")<{
+  readonly handler: string
+  readonly expected?: string
+}> {
   override get message(): string {
-    return `${this.handler} must return a step, such as GenServer.reply or GenServer.next`
+    return `${this.handler} must return ${this.expected ?? "a step, such as GenServer.reply or GenServer.next"}`
   }
 }
 

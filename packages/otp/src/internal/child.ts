@@ -194,7 +194,8 @@ export const stopChildren = (supervisor: Actor, children: Iterable<Child>): Effe
     countDown()
   })
 
-const awaitGone = (actor: Actor, millis: number, gone: () => void): void => {
+/** Calls `gone` once the process and its finalizers have ended, or kills it after `millis`. */
+export const awaitGone = (actor: Actor, millis: number, gone: () => void): void => {
   let waiting = true
   const done = (): void => {
     if (!waiting) return

@@ -7,9 +7,9 @@ import type { Suspect } from "./stalls.ts"
 
 const suspectsNamed = 5
 
-const show = (value: unknown): string => Formatter.formatDiagnostic(value, { maxLength: 2000 })
+export const show = (value: unknown): string => Formatter.formatDiagnostic(value, { maxLength: 2000 })
 
-const log = (actor: Actor, entry: Effect.Effect<void>, annotations?: Record<string, unknown>): void => {
+export const log = (actor: Actor, entry: Effect.Effect<void>, annotations?: Record<string, unknown>): void => {
   Effect.runForkWith(actor.alive ? actor.context : actor.runtime.context)(
     Effect.annotateLogs(entry, { pid: actor.toString(), process: actor.label, ...annotations })
   )
@@ -19,7 +19,7 @@ export const formatMessage = ({ kind, name, body }: Message): string => {
   if (kind === "call" || kind === "cast") return `${kind} ${name}(${(body as Array<unknown>).map(show).join(", ")})`
   if (kind === "system") return `system ${name}`
   // The argument of `init` is left out: it often holds configuration, secrets included.
-  return kind === "timeout" || kind === "init" ? kind : `${kind} ${show(body)}`
+  return kind === "timeout" || kind === "init" ? kind : `${kind === "continue" ? name : kind} ${show(body)}`
 }
 
 export const reportCrash = (actor: Actor, crash: Omit<EventOf<"Crashed">, "_tag" | "pid">): void => {

@@ -5,6 +5,7 @@ import * as Scheduler from "effect/Scheduler"
 import type { Settings } from "../Otp.ts"
 import type { Actor } from "./actor.ts"
 import { Deadlines } from "./deadlines.ts"
+import type { Debug } from "./debug.ts"
 import { Events } from "./events.ts"
 import { reportStall } from "./reports.ts"
 import { Roster } from "./roster.ts"
@@ -28,6 +29,7 @@ export class Runtime {
   /** In the order in which they started. */
   readonly applications = new Set<RunningApplication>()
   readonly events = new Events()
+  readonly debugged = new WeakMap<Actor, Debug>()
   readonly context: Context.Context<never>
   readonly deadlines: Deadlines
   readonly queue: RunQueue

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import { type MailboxFull, NoProcess } from "../errors.ts"
 import type { Address } from "../Pid.ts"
+import type { Actor } from "./actor.ts"
 import { describe, resolve } from "./address.ts"
 import { type AnyFiber, currentActor } from "./context.ts"
 import { Operation } from "./operation.ts"
@@ -36,4 +37,17 @@ export class Send extends Operation<void, MailboxFull | NoProcess> {
     target.deliver(letter)
     return target.runtime.queue.paced(fiber, Effect.void)
   }
+}
+
+/** Sends one plain message to many. Those with room get it first, so that a full mailbox delays only the sender. */
+export const sendToAll = (fiber: AnyFiber, targets: ReadonlyArray<Actor>, message: unknown): Effect.Effect<void> => {
+  if (targets.length === 0 || currentActor(fiber)?.alive === false) return Effect.void
+  const full: Array<Actor> = []
+  for (const target of targets) {
+    if (target.bound?.isFull) full.push(target)
+    else target.deliver(new Letter("info", "info", message, undefined, fiber.cache.span))
+  }
+  if (full.length === 0) return targets[0]!.runtime.queue.paced(fiber, Effect.void, targets.length)
+  const send = (target: Actor): Effect.Effect<void> => Effect.ignore(new Send(target, "info", "info", message))
+  return Effect.forEach(full, send, { discard: true, concurrency: "unbounded" })
 }

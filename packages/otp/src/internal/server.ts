@@ -161,6 +161,7 @@ export class Server extends Actor {
     const { urgent } = this
     if (urgent !== undefined) {
       this.urgent = undefined
+      if (this.tracers !== undefined) this.trace({ _tag: "Received", message: messageOf(urgent) })
       return urgent
     }
     const letter = this.suspension === undefined ? this.mailbox.shift() : this.suspension.take(this.mailbox)
@@ -225,7 +226,8 @@ export class Server extends Actor {
     else if (after.timeout !== undefined) this.armIdle(toMillis(after.timeout))
   }
 
-  private reply(outcome: Outcome): void {
+  /** Answers the call in hand, if there is one. */
+  reply(outcome: Outcome): void {
     const call = this.current?.call
     if (call === undefined) return
     if (this.tracers !== undefined) this.trace({ _tag: "Replied", to: call.caller, value: shownReply(outcome) })

@@ -3,16 +3,20 @@ import * as Effect from "effect/Effect"
 import type { CallError } from "../errors.ts"
 import type { Address } from "../Pid.ts"
 import * as Reason from "../Reason.ts"
-import { refuse, Request } from "./call.ts"
+import { refuse, Request as Ask } from "./call.ts"
 import type { Server, SystemRequest } from "./server.ts"
+import type { ToResolve } from "./services.ts"
 import { toMillis } from "./time.ts"
+
+/** A Sys request queues with the server's other mail, and by default waits 5 s for its answer. */
+export type Request<A, To> = Effect.Effect<A, CallError, ToResolve<To>>
 
 export const request = (
   to: Address,
   name: string,
   timeout: Duration.Input,
   body: SystemRequest
-): Effect.Effect<unknown, unknown> => new Request(to, "system", name, body, toMillis(timeout))
+): Effect.Effect<unknown, unknown> => new Ask(to, "system", name, body, toMillis(timeout))
 
 /** A Sys request that runs our own code in the server. */
 export const ask = <A>(

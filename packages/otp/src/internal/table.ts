@@ -47,6 +47,10 @@ export class Table {
     for (const rows of MutableHashMap.values(this.byCompoundKey)) yield* SmallSet.items(rows)
   }
 
+  keys(): Iterable<unknown> {
+    return [...this.bySimpleKey.keys(), ...MutableHashMap.keys(this.byCompoundKey)]
+  }
+
   /** The oldest row at `key` whose owner lives. */
   holder(key: unknown): Row | undefined {
     const rows = this.get(key)
