@@ -19,19 +19,58 @@ interface Workload {
   readonly sides: Partial<Record<Side, ReadonlyArray<() => Promise<number>>>>
 }
 
-const actorWorkload = (name: string, peers: ReadonlyArray<"nact" | "XState">): Workload => {
-  const value = (command: Command) => async (): Promise<number> => (await resultOf<Measurement>(command)).value
-  const script = (file: string): Array<() => Promise<number>> => [value(node("--expose-gc", file, name))]
-  return {
-    unit: name === "memory" ? "bytes" : "ops/s",
-    lowerIsBetter: name === "memory",
-    sides: {
-      Croupier: script("bench/dist/actors.js"),
-      Elixir: [[], ["--erl", "+S 1"]].map((flags) => value(["elixir", ...flags, "bench/actors.exs", name])),
-      ...Object.fromEntries(peers.map((peer) => [peer, script(`bench/peers/dist/${peer.toLowerCase()}.js`)]))
-    }
+type Run = () => Promise<number>
+
+const valueOf =
+  (command: Command): Run =>
+  async () =>
+    (await resultOf<Measurement>(command)).value
+
+const onNode = (...args: Array<string>): Array<Run> => [valueOf(node("--expose-gc", ...args))]
+
+const onElixir = (...args: Array<string>): Array<Run> =>
+  [[], ["--erl", "+S 1"]].map((flags) => valueOf(["elixir", ...flags, ...args]))
+
+const actorWorkload = (name: string, peers: ReadonlyArray<"nact" | "XState">): Workload => ({
+  unit: name === "memory" ? "bytes" : "ops/s",
+  lowerIsBetter: name === "memory",
+  sides: {
+    Croupier: onNode("bench/dist/actors.js", name),
+    Elixir: onElixir("bench/actors.exs", name),
+    ...Object.fromEntries(peers.map((peer) => [peer, onNode(`bench/peers/dist/${peer.toLowerCase()}.js`, name)]))
   }
-}
+})
+
+/** Each feature at its usual size, and at ten times that. */
+const features: Readonly<Record<string, Workload>> = Object.fromEntries(
+  Object.entries({
+    effect_handler: 100_000,
+    generator_handler: 100_000,
+    large_state: 100_000,
+    selective_receive: 100_000,
+    task: 20_000,
+    task_stream: 20_000,
+    state_machine: 100_000,
+    postponed: 100_000,
+    dispatch: 10_000,
+    stop: 100_000,
+    idle_servers: 100_000,
+    idle_processes: 100_000
+  }).flatMap(([name, usual]) =>
+    [usual, usual * 10].map((size): [string, Workload] => [
+      `${name}/${size}`,
+      {
+        unit: name.startsWith("idle") ? "bytes" : "ops/s",
+        lowerIsBetter: name.startsWith("idle"),
+        sides: {
+          Croupier: onNode("bench/dist/features.js", name, `${size}`),
+          // Elixir takes most of a minute to stop 100,000 children.
+          ...(name !== "stop" && { Elixir: onElixir("bench/features.exs", name, `${size}`) })
+        }
+      }
+    ])
+  )
+)
 
 // One scheduler that never spins while idle, so that Elixir is charged only for its work.
 const quietBeam = "+S 1 +sbwt none +sbwtdcpu none +sbwtdio none"
@@ -68,7 +107,7 @@ const rpslsWorkload = (figure: "roundsPerCpuSecond" | "p99Ms", shape: ReadonlyAr
   }
 }
 
-const workloads: Readonly<Record<string, Workload>> = {
+const headline: Readonly<Record<string, Workload>> = {
   call: actorWorkload("call", ["nact"]),
   named_call: actorWorkload("named_call", []),
   cast: actorWorkload("cast", ["nact", "XState"]),
@@ -81,6 +120,14 @@ const workloads: Readonly<Record<string, Workload>> = {
   // A thousand matches that think for 150 ms on average offer 5,000 rounds a second.
   rpsls_p99: rpslsWorkload("p99Ms", ["1000", "5", "150"])
 }
+
+const workloads = { ...headline, ...features }
+
+/** A word picks the workload of that name at every size; `features` picks them all. */
+const pickedBy = (word: string): Array<string> =>
+  word === "features"
+    ? Object.keys(features)
+    : Object.keys(workloads).filter((name) => `${name}/`.startsWith(`${word}/`))
 
 const absentSides = (): ReadonlyMap<Side, string> => {
   const absent = new Map<Side, string>()
@@ -115,8 +162,8 @@ const { positionals, values: flags } = parseArgs({
   options: { runs: { type: "string", default: "3" } }
 })
 const runs = Number(flags.runs)
-if (!(runs >= 1) || positionals.some((name) => !Object.hasOwn(workloads, name))) {
-  console.error(`Usage: npm run bench -- [--runs N] [${Object.keys(workloads).join(" | ")}]...`)
+if (!(runs >= 1) || positionals.some((word) => pickedBy(word).length === 0)) {
+  console.error(`Usage: npm run bench -- [--runs N] [${Object.keys(headline).join(" | ")} | features]...`)
   process.exit(2)
 }
 
@@ -127,7 +174,7 @@ for (const [side, why] of absent) console.log(`${side} is left out: ${why}.`)
 
 const figure = (value: number): string => value.toLocaleString("en", { maximumSignificantDigits: 3 })
 
-for (const name of positionals.length > 0 ? positionals : Object.keys(workloads)) {
+for (const name of positionals.length > 0 ? positionals.flatMap(pickedBy) : Object.keys(headline)) {
   const workload = workloads[name]!
   const medians = await measure(workload, runs, absent)
   const ours = medians.get("Croupier")!
@@ -135,5 +182,5 @@ for (const name of positionals.length > 0 ? positionals : Object.keys(workloads)
     const ratio = workload.lowerIsBetter ? value / ours : ours / value
     return `${side} ${figure(value)}${side === "Croupier" ? "" : ` (${ratio.toFixed(2)})`}`.padEnd(27)
   })
-  console.log(`${name.padEnd(11)}${workload.unit.padEnd(14)}${cells.join("")}`.trimEnd())
+  console.log(`${name.padEnd(27)}${workload.unit.padEnd(14)}${cells.join("")}`.trimEnd())
 }
