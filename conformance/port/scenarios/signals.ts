@@ -36,12 +36,12 @@ export const signals: ReadonlyArray<Scenario> = [
     for (let n = 0; n < 2; n++) yield* see("received", me.receive())
   }),
 
-  // Elixir needs a gate to hold the receiver back; here it must not even have begun.
+  // Elixir needs a gate to hold the receiver back. Here a send that cannot yield must not even have begun it.
   scenario("send returns without waiting for the receiver's code", function* (me) {
     const receiver = yield* puppet("receiver")
     const handled = yield* begin(receiver, (self) => see("handled", self.receive()))
     yield* eventually(Effect.sync(() => Inspect.summary(receiver).handled === 1))
-    yield* Process.send(receiver, "work")
+    Process.sendUnsafe(receiver, "work")
     yield* observe("send returned in", me)
     yield* handled
   }),

@@ -66,7 +66,8 @@ const mistakes = {
     ["in a dynamic child", '"extra", Rate', '"extra", Missing', "'Missing'"],
     ["that is the runtime", "Effect.provide(Application.layer(Tree)), ", "", "'Otp'"],
     ["that is the current process", "Process.run(Process.link(pid))", "Process.link(pid)", "'Current'"]
-  ]
+  ],
+  "a supervisor": [["with no strategy", 'strategy: "restForOne", ', "", "'strategy' is missing"]]
 }
 
 const all = Object.values(mistakes).flat()
