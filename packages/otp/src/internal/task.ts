@@ -15,6 +15,11 @@ import { Tie } from "./tie.ts"
 
 export type AnyResult = Result.Result<unknown, unknown>
 
+/** Hears when a task has an outcome. */
+export interface Listener {
+  heard(task: Handle): void
+}
+
 export interface Handle extends Task<unknown, unknown> {}
 
 /** The owner's end of a task. It holds the outcome, so that waiting for it never searches a mailbox. */
@@ -22,7 +27,7 @@ export class Handle extends Tie {
   declare readonly pid: Actor
   declare readonly owner: Actor | undefined
   declare monitor: Watcher | undefined
-  declare waits: SmallSet.SmallSet<Wait>
+  declare waits: SmallSet.SmallSet<Listener>
   /** What the body came to, or else why its process ended. */
   declare private result: AnyResult | undefined
   declare exitReason: Reason | undefined

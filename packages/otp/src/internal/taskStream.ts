@@ -1,13 +1,130 @@
+import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
 import * as Result from "effect/Result"
 import * as Stream from "effect/Stream"
 import type { StreamOptions } from "../Task.ts"
-import { type AnyResult, halt, type Handle, waitFor } from "./task.ts"
+import { runtimeOf } from "./context.ts"
+import type { Runtime } from "./runtime.ts"
+import { type AnyResult, halt, type Handle, type Listener } from "./task.ts"
+import { after, type Tie } from "./tie.ts"
 import { defaultTimeout, toMillis } from "./time.ts"
 
 const defaultConcurrency = 16
 
 export type Input<A, E, R> = Stream.Stream<A, E, R> | Iterable<A>
+
+/** Where one fiber sleeps until it is woken from the run queue. Effect's Latch would wait for the next tick. */
+class Bell {
+  private resume: ((effect: Effect.Effect<void>) => void) | undefined = undefined
+  private rings = 0
+  private readonly runtime: Runtime
+
+  constructor(runtime: Runtime) {
+    this.runtime = runtime
+  }
+
+  /** Ends at the first ring after this call, even if the fiber yields before it runs the result. */
+  next(): Effect.Effect<void> {
+    const { rings } = this
+    return Effect.callback((resume) => (this.rings > rings ? resume(Effect.void) : void (this.resume = resume)))
+  }
+
+  ring(): void {
+    const { resume } = this
+    this.rings++
+    this.resume = undefined
+    if (resume !== undefined) this.runtime.queue.push({ run: () => resume(Effect.void) })
+  }
+}
+
+interface Settings {
+  readonly concurrency: number
+  readonly ordered: boolean
+  readonly onTimeout: "fail" | "killTask"
+  readonly millis: number
+}
+
+/** The tasks that have started and whose outcomes the consumer has not had. A fiber for each would cost more than it. */
+class Window implements Listener {
+  /** Oldest first. A task's deadline stands in for its outcome until it has one. */
+  private readonly tasks = new Map<Handle, Tie | AnyResult>()
+  private ending: Exit.Exit<unknown, unknown> | undefined = undefined
+  private readonly room: Bell
+  private readonly news: Bell
+  private readonly options: Settings
+
+  constructor(runtime: Runtime, options: Settings) {
+    this.room = new Bell(runtime)
+    this.news = new Bell(runtime)
+    this.options = options
+  }
+
+  /** Waits for a free place, and starts a task in it. */
+  add(start: Effect.Effect<Handle, unknown, unknown>): Effect.Effect<void, unknown, unknown> {
+    const tracked = Effect.uninterruptible(Effect.map(start, (task) => this.track(task)))
+    return this.tasks.size < this.options.concurrency ? tracked : Effect.andThen(this.room.next(), tracked)
+  }
+
+  /** The input is over. A failure goes ahead of the outcomes that have not come yet. */
+  end(ending: Exit.Exit<unknown, unknown>): void {
+    if (this.ending?._tag !== "Failure") this.ending = ending
+    this.news.ring()
+  }
+
+  heard(task: Handle, outcome: AnyResult = task.outcome!): void {
+    const deadline = this.tasks.get(task)
+    if (deadline === undefined || Result.isResult(deadline)) return
+    deadline.release()
+    this.tasks.set(task, outcome)
+    this.news.ring()
+  }
+
+  readonly pull: Effect.Effect<Array<AnyResult>, unknown> = Effect.suspend((): Window["pull"] => {
+    const outcomes: Array<AnyResult> = []
+    for (const [task, outcome] of this.tasks) {
+      if (Result.isResult(outcome)) outcomes.push(outcome)
+      else if (this.options.ordered) break
+      else continue
+      this.tasks.delete(task)
+    }
+    if (outcomes.length > 0) {
+      this.room.ring()
+      return Effect.succeed(outcomes)
+    }
+    if (this.ending?._tag === "Failure") return Effect.failCause(this.ending.cause)
+    if (this.ending !== undefined && this.tasks.size === 0) return Cause.done()
+    return Effect.andThen(this.news.next(), this.pull)
+  })
+
+  /** Kills what is still running. A task that has given its result is left to end by itself. */
+  close(): Effect.Effect<void> {
+    for (const outcome of this.tasks.values()) if (!Result.isResult(outcome)) outcome.release()
+    const running = [...this.tasks.keys()].filter((task) => !task.isReady)
+    this.tasks.clear()
+    return Effect.forEach(running, (task) => halt(task, "kill", defaultTimeout), {
+      concurrency: "unbounded",
+      discard: true
+    })
+  }
+
+  private track(task: Handle): void {
+    this.tasks.set(
+      task,
+      after(task.runtime, this.options.millis, () => this.timeOut(task))
+    )
+    if (task.isReady) this.heard(task)
+    else task.waits = this
+  }
+
+  private timeOut(task: Handle): void {
+    const error = task.error("timeout")
+    if (this.options.onTimeout === "fail") return this.end(Exit.fail(error))
+    this.heard(task, Result.fail(error))
+    task.owner?.unlink(task.pid)
+    task.pid.exit("killed")
+  }
+}
 
 /** Runs one task per item. `start` is given the task's body. */
 export const taskStream = <A>(
@@ -16,26 +133,26 @@ export const taskStream = <A>(
   options: StreamOptions = {},
   start: (body: unknown) => Effect.Effect<Handle, unknown, unknown>
 ): Stream.Stream<never> => {
-  const { concurrency = defaultConcurrency, ordered = true, onTimeout = "fail" } = options
+  const { concurrency = defaultConcurrency, ordered = true, onTimeout = "fail", timeout = defaultTimeout } = options
   if (!(concurrency >= 1)) throw new RangeError(`a stream's concurrency must be at least 1, not ${concurrency}`)
-  const millis = toMillis(options.timeout ?? defaultTimeout)
-
-  const outcomeOf = (task: Handle): Effect.Effect<AnyResult, unknown> =>
-    Effect.flatMap(waitFor([task], "await", millis), () => {
-      const { outcome } = task
-      if (outcome !== undefined) return Effect.succeed(outcome)
-      const error = task.error("timeout")
-      return onTimeout === "killTask" ? Effect.succeed(Result.fail(error)) : Effect.fail(error)
-    })
-
-  const run = (item: A): Effect.Effect<AnyResult, unknown, unknown> =>
-    Effect.acquireUseRelease(
-      start(() => work(item)),
-      outcomeOf,
-      // One that has given its result is left to end by itself.
-      (task) => (task.isReady ? Effect.void : halt(task, "kill", defaultTimeout))
-    )
-
   const items = Stream.isStream(input) ? input : Stream.fromIterable(input as Iterable<A>, { chunkSize: 1 })
-  return Stream.mapEffect(items as Stream.Stream<A>, run, { concurrency, unordered: !ordered }) as Stream.Stream<never>
+
+  const open = Effect.gen(function* () {
+    const window = new Window(runtimeOf(yield* Effect.fiber), {
+      concurrency,
+      ordered,
+      onTimeout,
+      millis: toMillis(timeout)
+    })
+    yield* Effect.addFinalizer(() => window.close())
+    const feeder = Stream.runForEach(items as Stream.Stream<A>, (item) => window.add(start(() => work(item))))
+    yield* Effect.forkScoped(
+      Effect.map(Effect.exit(feeder), (ending) => window.end(ending)),
+      { startImmediately: true }
+    )
+    return window.pull
+  })
+  return Stream.unwrap(
+    Effect.map(open, (pull) => Stream.fromPull(Effect.succeed(pull as never)))
+  ) as Stream.Stream<never>
 }
