@@ -11,7 +11,7 @@ import tsconfig from "../tsconfig.json" with { type: "json" }
 interface Manifest {
   readonly name: string
   readonly bin?: { readonly croupier: string }
-  readonly exports: Readonly<Record<string, string | { readonly default: string }>>
+  readonly exports: Readonly<Record<string, string | { readonly default?: string }>>
   readonly dependencies?: Readonly<Record<string, string>>
   readonly peerDependencies?: Readonly<Record<string, string>>
 }
@@ -25,7 +25,7 @@ const external = Object.keys({ ...manifest.dependencies, ...manifest.peerDepende
 const isExternal = (specifier: string): boolean => external.some((name) => `${specifier}/`.startsWith(`${name}/`))
 
 const libraries = Object.entries(manifest.exports).flatMap(([subpath, target]) =>
-  typeof target === "string"
+  typeof target === "string" || target.default === undefined
     ? []
     : [{ in: join(root, paths[posix.join(manifest.name, subpath)]![0]!), out: posix.basename(target.default, ".js") }]
 )
@@ -56,6 +56,8 @@ const buildPages = async (): Promise<void> => {
   })
 }
 
+const anyFile = "@croupier/source/"
+
 const declareTypes = (): void => {
   const types = join(dist, "types")
   const project = join(dist, "tsconfig.json")
@@ -64,6 +66,11 @@ const declareTypes = (): void => {
     noCheck: true,
     declaration: true,
     emitDeclarationOnly: true,
+    // The last entry lets the compiler name an inferred type that lies deep in another package.
+    paths: Object.fromEntries([
+      ...Object.entries(paths).map(([name, [source]]) => [name, [join(root, source!)]]),
+      [`${anyFile}*`, [join(root, "*")]]
+    ]),
     rootDir: root,
     outDir: types
   }
@@ -79,9 +86,11 @@ const declareTypes = (): void => {
   }
   for (const file of globSync("**/*.d.ts", { cwd: types })) {
     const relink = (quoted: string, name: string): string =>
-      isExternal(name) ? quoted : `"./${posix.relative(posix.dirname(file), paths[name]![0]!)}"`
+      isExternal(name)
+        ? quoted
+        : `"./${posix.relative(posix.dirname(file), paths[name]?.[0] ?? name.slice(anyFile.length))}"`
     const text = readFileSync(join(types, file), "utf8")
-    writeFileSync(join(types, file), text.replace(/(?<=from |import\()"(@croupier\/[\w/-]+)"/g, relink))
+    writeFileSync(join(types, file), text.replace(/(?<=from |import\()"(@croupier\/[\w/.-]+)"/g, relink))
   }
 }
 

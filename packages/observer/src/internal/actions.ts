@@ -49,7 +49,9 @@ export const kill = Effect.fnUntraced(function* (otp: Runtime, pid: Pid) {
     if (record === undefined || isSettled(parent!)) break
   }
   const pending =
-    record !== undefined && Process.isAliveUnsafe(parent!) && (record.status === "restarting" || record.pid === pid)
+    record !== undefined &&
+    Process.isAliveUnsafe(parent!) &&
+    (record.status === "restarting" || (record.pid === pid && record.restart !== "temporary"))
   return {
     ...ref(pid),
     outcome: successor ? "restarted" : gaveUp ? "supervisorGaveUp" : pending ? "restarting" : "notRestarted",
