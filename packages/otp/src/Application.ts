@@ -3,10 +3,11 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
 import { ApplicationFailed, StartError } from "./errors.ts"
-import { actorOf } from "./internal/actor.ts"
+import { type Actor, actorOf } from "./internal/actor.ts"
 import { Child, type ChildSpec, stopChildren } from "./internal/child.ts"
 import { type AnyFiber, type Needs, type Otp, type Provided, runtimeOf } from "./internal/context.ts"
 import type { RunningApplication, Runtime } from "./internal/runtime.ts"
+import { Starting } from "./internal/start.ts"
 import * as OtpLayer from "./Otp.ts"
 import type { HasPid } from "./Pid.ts"
 import * as Process from "./Process.ts"
@@ -47,6 +48,10 @@ const failProgram = (runtime: Runtime, starter: AnyFiber, failure: ApplicationFa
     )
   })
 
+/** The process at the end of a chain of starters that each wait for an `init`. */
+const innermostStart = (starter: Actor): Actor =>
+  starter.blockedOn instanceof Starting ? innermostStart(starter.blockedOn.target!) : starter
+
 /** Starts a supervision tree, which stops in order when the scope closes. */
 export const start = <Root extends HasPid, R, HookR = never>(
   spec: ChildSpec<Root, R>,
@@ -72,7 +77,7 @@ export const start = <Root extends HasPid, R, HookR = never>(
         yield* Deferred.succeed(started, result as Root)
         const message = yield* self.receive((it) => it === "stop" || (Process.isExit(it) && it.from === root.pid))
         if (message !== "stop") ended = message.reason
-        yield* Effect.ignore(options.prepStop ?? Effect.void, { log: true })
+        yield* Effect.ignoreCause(options.prepStop ?? Effect.void, { log: true })
         yield* stopChildren(actorOf(self), [root])
         return yield* options.stop ?? Effect.void
       },
@@ -81,9 +86,9 @@ export const start = <Root extends HasPid, R, HookR = never>(
 
     const stop = Effect.suspend(() => {
       stopRequested = true
-      // A tree that is still starting cannot take a request; its master's end brings down what there is of it.
-      if (running.root === undefined) Process.exitUnsafe(master, "kill")
-      else Process.sendUnsafe(master, "stop")
+      // A tree that is still starting cannot take a request, but a failed start unwinds it in order.
+      if (running.root === undefined) innermostStart(actorOf(master)).exit("killed")
+      Process.sendUnsafe(master, "stop")
       return Effect.map(Process.awaitExit(master), () => void runtime.applications.delete(running))
     })
     const running: RunningApplication = { name, root: undefined, stop }

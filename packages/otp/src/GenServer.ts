@@ -74,7 +74,7 @@ export const make = <
     readonly terminate?: (state: StateOf<Init>, reason: Reason) => OnTerminate
     /** Runs after `init`, and gives the state to begin with: what was saved, or else `initial`. */
     readonly load?: (initial: StateOf<Init>, arg: Arg) => OnLoad
-    /** Runs after each callback that returns a different state, before its reply. If it fails, the server crashes. */
+    /** Runs for each different state, from a callback or Sys, before the reply. If it fails, the server crashes. */
     readonly save?: (state: StateOf<Init>, arg: Arg) => OnSave
     /** Converts the state for `Sys.changeCode`. */
     readonly codeChange?: (state: StateOf<Init>, extra: unknown) => OnCodeChange

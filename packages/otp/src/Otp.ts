@@ -16,6 +16,8 @@ export interface Settings {
    * a turn. Every choice gives an order that OTP allows.
    */
   readonly pick?: ((ready: number) => number) | undefined
+  /** Pauses a fiber after each send, as the BEAM may, so that `pick` has that choice too. */
+  readonly preempt?: boolean | undefined
 }
 
 /** Read once, when the runtime is built. */

@@ -5,7 +5,7 @@ import { CallError } from "./errors.ts"
 import { resolve } from "./internal/address.ts"
 import type { Effectful } from "./internal/body.ts"
 import type { HasState } from "./internal/definition.ts"
-import { ask, askEffect, type Request, request } from "./internal/system.ts"
+import { ask, changeState, type Request, request } from "./internal/system.ts"
 import { defaultTimeout } from "./internal/time.ts"
 import type { Address } from "./Pid.ts"
 import { awaitExit } from "./Process.ts"
@@ -27,13 +27,7 @@ export const replaceState = <To extends Address>(
   replace: (state: StateOf<To>) => StateOf<To> | Effectful<StateOf<To>>,
   timeout: Duration.Input = defaultTimeout
 ): Request<StateOf<To>, To> =>
-  askEffect(
-    server,
-    "replaceState",
-    timeout,
-    (it) => replace(it.state as StateOf<To>),
-    (it, state) => (it.state = state) as StateOf<To>
-  )
+  changeState(server, "replaceState", timeout, (it) => replace(it.state as StateOf<To>)) as Request<StateOf<To>, To>
 
 /** Until `resume`, the server serves only Sys requests and its parent's exit. */
 export const suspend = <To extends Address>(server: To, timeout: Duration.Input = defaultTimeout): Request<void, To> =>
@@ -48,15 +42,11 @@ export const changeCode = <To extends Address>(
   extra?: unknown,
   timeout: Duration.Input = defaultTimeout
 ): Request<void, To> =>
-  askEffect(
-    server,
-    "changeCode",
-    timeout,
-    ({ suspension, behaviour, state }) => {
+  Effect.asVoid(
+    changeState(server, "changeCode", timeout, ({ suspension, behaviour, state }) => {
       if (suspension === undefined) throw new Error("the server must be suspended first")
       return behaviour.codeChange === undefined ? state : behaviour.codeChange(state as never, extra)
-    },
-    (it, state) => void (it.state = state)
+    })
   )
 
 /** Stops a server of any behaviour with `reason`, and returns once it is dead. */

@@ -226,7 +226,7 @@ export abstract class Actor implements Job {
   }
 
   private within(context: Context.Context<never>, scope: Scope.Scope): Context.Context<never> {
-    return Context.add(Context.add(context, Current, this), Scope.Scope, scope)
+    return Context.add(Context.add(this.runtime.fiberWatch.install(context), Current, this), Scope.Scope, scope)
   }
 
   private markDead(): void {

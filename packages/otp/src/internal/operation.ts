@@ -24,8 +24,8 @@ export const succeeded = (effect: Work): effect is Exit.Success<unknown, unknown
  * operation is performed on the spot, and only a result that is not yet a success goes to the fiber.
  */
 class Performance {
-  declare private value: unknown
-  declare private done: boolean
+  declare value: unknown
+  declare done: boolean
   declare private operation: Operation<unknown> | undefined
 
   constructor(operation: Operation<unknown>) {

@@ -32,6 +32,7 @@ export const persisting = (behaviour: Behaviour, load: Hook, save: Hook): Behavi
 
   return {
     ...behaviour,
+    save: save && ((server, state) => runHook(save, server, state)),
     handle: (server, letter) => {
       if (letter.kind !== "init") return saved(server, behaviour.handle(server, letter))
       args.set(server, letter.body)

@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import type { SchedulerDispatcher } from "effect/Scheduler"
+import type { Settings } from "../Otp.ts"
 import type { Actor } from "./actor.ts"
 import type { AnyFiber } from "./context.ts"
 import type { Deadlines } from "./deadlines.ts"
@@ -19,6 +20,7 @@ const smallestRing = 256
 export class RunQueue {
   /** How many messages a process may handle before it goes to the back of the queue. */
   readonly turnLength: number
+  private readonly pace: number
   private ring: Array<Job | undefined> = Array.from({ length: smallestRing })
   private head = 0
   private size = 0
@@ -35,17 +37,22 @@ export class RunQueue {
     dispatcher: SchedulerDispatcher,
     deadlines: Deadlines,
     watch: StallWatch,
-    pick: ((ready: number) => number) | undefined
+    { pick, preempt }: Pick<Settings, "pick" | "preempt">
   ) {
     this.dispatcher = dispatcher
     this.deadlines = deadlines
     this.watch = watch
     this.pick = pick
     this.turnLength = pick === undefined ? messagesPerTurn : 1
+    this.pace = preempt ? 1 : operationsPerYield
   }
 
   get length(): number {
     return this.size
+  }
+
+  get isIdle(): boolean {
+    return !this.scheduled
   }
 
   /** Whether the slice may run more user code. */
@@ -75,9 +82,10 @@ export class RunQueue {
 
   /** Makes a fiber give way now and then, so that a loop of sends starves neither their receivers nor the sockets. */
   paced<A>(fiber: AnyFiber, result: Effect.Effect<A>, operations = 1): Effect.Effect<A> {
-    if ((this.operations += operations) < operationsPerYield || fiber.cache.preventYield) return result
+    if ((this.operations += operations) < this.pace || fiber.cache.preventYield) return result
     this.operations = 0
-    return Effect.andThen(Effect.yieldNow, result)
+    if (this.pace > 1) return Effect.andThen(Effect.yieldNow, result)
+    return Effect.callback((resume) => this.push({ run: () => resume(result) }))
   }
 
   // Asks the context's clock too: under a test clock, where a slice ends must not depend on the machine.

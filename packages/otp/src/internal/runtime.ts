@@ -7,6 +7,7 @@ import type { Actor } from "./actor.ts"
 import { Deadlines } from "./deadlines.ts"
 import type { Debug } from "./debug.ts"
 import { Events } from "./events.ts"
+import { FiberWatch } from "./fiberWatch.ts"
 import { reportStall } from "./reports.ts"
 import { Roster } from "./roster.ts"
 import { RunQueue } from "./runQueue.ts"
@@ -33,6 +34,7 @@ export class Runtime {
   readonly context: Context.Context<never>
   readonly deadlines: Deadlines
   readonly queue: RunQueue
+  readonly fiberWatch: FiberWatch
   nextId = 1
   handled = 0
   restarts = 0
@@ -44,12 +46,10 @@ export class Runtime {
   constructor(context: Context.Context<never>, settings: Settings) {
     this.context = context
     this.deadlines = new Deadlines(Context.get(context, Clock.Clock), Effect.runForkWith(context))
-    this.queue = new RunQueue(
-      Context.get(context, Scheduler.Scheduler).makeDispatcher(),
-      this.deadlines,
-      new StallWatch(toMillis(settings.slowHandler), reportStall),
-      settings.pick
-    )
+    const scheduler = Context.get(context, Scheduler.Scheduler)
+    const stalls = new StallWatch(toMillis(settings.slowHandler), reportStall)
+    this.queue = new RunQueue(scheduler.makeDispatcher(), this.deadlines, stalls, settings)
+    this.fiberWatch = new FiberWatch(scheduler, stalls)
     this.deadlines.requestSlice = () => this.queue.requestSlice()
   }
 

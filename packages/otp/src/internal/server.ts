@@ -32,6 +32,8 @@ export interface Behaviour {
   terminate?: ((state: never, reason: Reason.Reason) => unknown) | undefined
   redact?: ((state: never) => unknown) | undefined
   codeChange?: ((state: never, extra: unknown) => unknown) | undefined
+  /** Stores a state that Sys is about to put in. */
+  save?: ((server: Server, state: unknown) => Effect.Effect<unknown, unknown>) | undefined
   children?: ((state: never) => Iterable<ChildInfo>) | undefined
 }
 

@@ -15,6 +15,7 @@ const alertMillis = 10_000
  * a slice are timed alone, and the rest in groups. After a slow group, all are timed alone for a while.
  */
 export class StallWatch {
+  inSlice = false
   private readonly actors: Array<Actor | undefined> = Array.from({ length: groupSize })
   private readonly handlers: Array<string> = Array.from({ length: groupSize }, () => "")
   private size = 0
@@ -37,6 +38,7 @@ export class StallWatch {
   }
 
   begin(): void {
+    this.inSlice = true
     this.since = this.sliceStart = performance.now()
     this.alone = this.since < this.alertUntil ? Infinity : timedAlone
   }
@@ -50,6 +52,12 @@ export class StallWatch {
   end(): void {
     if (this.size > 0) this.measure()
     this.actors.fill(undefined)
+    this.inSlice = false
+  }
+
+  /** Accounts for code that ran between slices. */
+  ranOutside(suspect: Suspect, millis: number): void {
+    if (millis > this.limit) this.report([suspect], millis)
   }
 
   private measure(): void {

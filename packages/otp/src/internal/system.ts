@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import type { CallError } from "../errors.ts"
 import type { Address } from "../Pid.ts"
 import * as Reason from "../Reason.ts"
+import { toEffect } from "./body.ts"
 import { refuse, Request as Ask } from "./call.ts"
 import type { Server, SystemRequest } from "./server.ts"
 import type { ToResolve } from "./services.ts"
@@ -27,22 +28,19 @@ export const ask = <A>(
 ): Effect.Effect<A, CallError> =>
   request(to, name, timeout, (server) => server.answer(Effect.succeed(answer(server)))) as Effect.Effect<A, CallError>
 
-/** A Sys request that runs a user's code in the server. Its failure is the caller's, and the server lives on. */
-export const askEffect = <A>(
+/** Gives the server the state that a user's code comes to. A failure is the caller's, and the old state stands. */
+export const changeState = (
   to: Address,
   name: string,
   timeout: Duration.Input,
-  code: (server: Server) => unknown,
-  answer: (server: Server, value: unknown) => A
-): Effect.Effect<A, CallError> =>
+  code: (server: Server) => unknown
+): Effect.Effect<unknown, CallError> =>
   request(to, name, timeout, (server) =>
     server.attempt(
-      () => code(server),
-      (exit) =>
-        server.answer(
-          exit._tag === "Success"
-            ? Effect.succeed(answer(server, exit.value))
-            : refuse(to, name, Reason.crash(exit.cause))
-        )
+      () => Effect.tap(toEffect(code(server)), (state) => server.behaviour.save?.(server, state) ?? Effect.void),
+      (exit) => {
+        if (exit._tag === "Success") server.state = exit.value
+        server.answer(exit._tag === "Success" ? exit : refuse(to, name, Reason.crash(exit.cause)))
+      }
     )
-  ) as Effect.Effect<A, CallError>
+  ) as Effect.Effect<unknown, CallError>

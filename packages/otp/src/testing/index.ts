@@ -1,0 +1,5 @@
+export * from "./errors.ts"
+export { explore, type ExploreOptions } from "./explore.ts"
+export { noLeaks } from "./leaks.ts"
+export * as Probe from "./Probe.ts"
+export { settle } from "./waiting.ts"
