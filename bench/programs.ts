@@ -1,5 +1,5 @@
 /** Runs the programs that a benchmark is made of. Paths are relative to the repository, where npm runs scripts. */
-import { type ChildProcess, execFile, spawn, spawnSync } from "node:child_process"
+import { execFile, spawn, spawnSync } from "node:child_process"
 import { once } from "node:events"
 import { mkdtemp, rm } from "node:fs/promises"
 import { type AddressInfo, createServer } from "node:net"
@@ -17,11 +17,12 @@ export const isInstalled = (program: string): boolean => spawnSync(program, ["--
 /** Keeps a server and its load off each other's core. */
 export const pinned = (core: number, command: Command): Command => ["taskset", "--cpu-list", `${core}`, ...command]
 
+export const outputOf = async ([program, ...args]: Command): Promise<string> =>
+  (await promisify(execFile)(program, args, { timeout: 600_000, maxBuffer: Infinity })).stdout
+
 /** The last line that a program prints, as JSON. */
-export const resultOf = async <Result>([program, ...args]: Command): Promise<Result> => {
-  const { stdout } = await promisify(execFile)(program, args, { timeout: 600_000 })
-  return JSON.parse(stdout.trim().split("\n").at(-1)!)
-}
+export const resultOf = async <Result>(command: Command): Promise<Result> =>
+  JSON.parse((await outputOf(command)).trim().split("\n").at(-1)!)
 
 export const freePort = async (): Promise<number> => {
   const probe = createServer().listen(0, "127.0.0.1")
@@ -31,25 +32,43 @@ export const freePort = async (): Promise<number> => {
   return port
 }
 
-/** Starts a server with a scratch folder, waits for it to print `ready`, and removes both after `use`. */
+export interface Running {
+  readonly pid: number
+  /** Reads on until a line matches. */
+  printed(pattern: RegExp): Promise<RegExpExecArray>
+}
+
+/** Starts a program, waits for it to print `ready`, and kills it after `use`. */
+export const withProgram = async <Result>(
+  [program, ...args]: Command,
+  use: (running: Running) => Promise<Result>
+): Promise<Result> => {
+  const child = spawn(program, args, { stdio: ["ignore", "pipe", "inherit"] })
+  const exited = once(child, "exit")
+  const lines = createInterface(child.stdout)[Symbol.asyncIterator]()
+  const printed = async (pattern: RegExp): Promise<RegExpExecArray> => {
+    const { done, value } = await lines.next()
+    if (done) throw new Error(`${program} ${args.join(" ")} ended without printing ${pattern}`)
+    return pattern.exec(value) ?? printed(pattern)
+  }
+  try {
+    await printed(/\bready\b/)
+    return await use({ pid: child.pid!, printed })
+  } finally {
+    child.kill("SIGKILL")
+    await exited
+  }
+}
+
+/** `withProgram`, with a scratch folder. */
 export const withServer = async <Result>(
   command: (folder: string) => Command,
-  use: (server: ChildProcess, folder: string) => Promise<Result>
+  use: (server: Running, folder: string) => Promise<Result>
 ): Promise<Result> => {
   const folder = await mkdtemp(join(tmpdir(), "croupier-bench-"))
-  const [program, ...args] = command(folder)
-  const server = spawn(program, args, { stdio: ["ignore", "pipe", "inherit"] })
-  const exited = once(server, "exit")
   try {
-    for await (const line of createInterface(server.stdout)) {
-      if (!/\bready\b/.test(line)) continue
-      server.stdout.resume()
-      return await use(server, folder)
-    }
-    throw new Error(`${program} ${args.join(" ")} ended before it was ready`)
+    return await withProgram(command(folder), (server) => use(server, folder))
   } finally {
-    server.kill("SIGKILL")
-    await exited
     await rm(folder, { recursive: true })
   }
 }
