@@ -48,8 +48,14 @@ const Window = Schema.Struct({
 })
 
 export const processes = Effect.gen(function* () {
-  const { order, filter, offset, limit } = yield* schemaSearchParams(Window)
-  const { count, first } = yield* (yield* Source.Source).ranking(order, Math.min(offset + limit, reach), filter.trim())
+  const { order, reversed, filter, offset, limit } = yield* schemaSearchParams(Window)
+  const usual = Report.orders[order]
+  const compare: typeof usual = reversed === "true" ? (a, b) => usual(b, a) : usual
+  const { count, first } = yield* (yield* Source.Source).ranking(
+    compare,
+    Math.min(offset + limit, reach),
+    filter.trim()
+  )
   return Response.jsonUnsafe({ count, reach, offset, rows: first.slice(offset) } satisfies WebApi.ProcessWindow)
 })
 

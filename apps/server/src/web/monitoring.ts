@@ -2,25 +2,24 @@
 import { Engine } from "@croupier/engine"
 import { Journal } from "@croupier/journal"
 import { Source } from "@croupier/observer"
-import { Inspect, Otp } from "@croupier/otp"
+import { Health } from "@croupier/otp"
 import * as Effect from "effect/Effect"
 import * as Response from "effect/http/HttpServerResponse"
 import * as Metric from "effect/Metric"
 import * as PrometheusMetrics from "effect/observability/PrometheusMetrics"
 import { performance } from "node:perf_hooks"
 
-export const health = Effect.gen(function* () {
-  const { mode, journal } = yield* Engine
-  const trouble =
-    mode !== "running"
-      ? "stopping"
-      : !Inspect.applications(yield* Otp.Otp).some(({ root }) => root)
-        ? "part of the process tree is down"
-        : journal.holding
-          ? "the journal cannot be written"
-          : undefined
-  return Response.text(`${trouble ?? "ok"}\n`, { status: trouble === undefined ? 200 : 503 })
-})
+const verdict = (status: number, words: string): Response.HttpServerResponse => Response.text(`${words}\n`, { status })
+
+/** Checking walks the tree, and anyone may ask, so askers share an answer for a moment. */
+export const health = Effect.map(Effect.cachedWithTTL(Health.check, "500 millis"), (check) =>
+  Effect.zipWith(Engine, check, ({ mode, journal }, { status }) => {
+    if (mode !== "running") return verdict(503, "stopping")
+    if (status === "down") return verdict(503, "down")
+    if (journal.holding) return verdict(503, "the journal cannot be written")
+    return verdict(200, status === "healthy" && journal.condition === "ok" ? "ok" : "degraded")
+  })
+)
 
 const gauge = (name: string, description: string, value: number): Effect.Effect<void> =>
   Metric.update(Metric.gauge(name, { description }), value)

@@ -2,9 +2,10 @@
 import type { Engine, Rooms } from "@croupier/engine"
 import type { History, Journal } from "@croupier/journal"
 import type { Source } from "@croupier/observer"
-import type { Otp } from "@croupier/otp"
+import { Health, type Otp } from "@croupier/otp"
 import * as NodeHttpServer from "@effect/platform-node/NodeHttpServer"
 import * as Effect from "effect/Effect"
+import * as Equal from "effect/Equal"
 import * as HttpRouter from "effect/http/HttpRouter"
 import { HttpServerRequest, ParsedSearchParams } from "effect/http/HttpServerRequest"
 import * as Response from "effect/http/HttpServerResponse"
@@ -70,7 +71,7 @@ const routes = Effect.fnUntraced(function* ({ policy, secret, static: folder }: 
 
   const { route } = HttpRouter
   return [
-    route("GET", "/healthz", health),
+    route("GET", "/healthz", yield* health),
     route("GET", "/metrics", metrics),
     route("GET", "/observer", dashboardPage),
     route("GET", "/observer/api/samples", guarded(Dashboard.samples)),
@@ -92,11 +93,11 @@ const routes = Effect.fnUntraced(function* ({ policy, secret, static: folder }: 
 export const handler = Effect.fnUntraced(function* (
   site: Site
 ): Effect.fn.Return<RequestListener, never, SiteServices | Scope.Scope> {
-  const platform = yield* Layer.build(NodeHttpServer.layerHttpServices)
+  const services = yield* Layer.build(Layer.merge(NodeHttpServer.layerHttpServices, Health.layer()))
   const router = yield* HttpRouter.toHttpEffect(HttpRouter.addAll(routes(site))).pipe(
     // The pages' addresses are relative, and would not resolve from `/observer/`.
     Effect.provideService(HttpRouter.RouterConfig, { ignoreTrailingSlash: false }),
-    Effect.provideContext(platform),
+    Effect.provideContext(services),
     Effect.orDie
   )
   const app = router.pipe(
@@ -109,7 +110,11 @@ export const handler = Effect.fnUntraced(function* (
       HttpServerError: () => refuse(404, "There is no such page.")
     }),
     Effect.tapDefect((defect) => Effect.logError("The web port could not answer a request", defect)),
-    Effect.map((response) => Response.setHeaders(response, { ...usualHeaders, ...response.headers }))
+    Effect.zipWith(HttpServerRequest, (response, request) => {
+      // When a client hangs up mid-answer, Effect hashes these two into a Cause. By structure, that walks their socket.
+      Equal.byReferenceUnsafe(request)
+      return Equal.byReferenceUnsafe(Response.setHeaders(response, { ...usualHeaders, ...response.headers }))
+    })
   )
-  return yield* Effect.provideContext(NodeHttpServer.makeHandler(app, { scope: yield* Effect.scope }), platform)
+  return yield* Effect.provideContext(NodeHttpServer.makeHandler(app, { scope: yield* Effect.scope }), services)
 })

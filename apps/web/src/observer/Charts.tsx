@@ -1,5 +1,5 @@
 import type { VNode } from "preact"
-import { chartMillis, type Point } from "./useSamples.ts"
+import type { Point } from "./useSamples.ts"
 
 const charts: ReadonlyArray<{ title: string; unit: string; floor: number; of(point: Point): number }> = [
   { title: "Messages", unit: "a second", floor: 10, of: (point) => point.messagesPerSecond },
@@ -10,6 +10,9 @@ const charts: ReadonlyArray<{ title: string; unit: string; floor: number; of(poi
 
 /** Longer than this between two samples, and nobody was looking: the line breaks. */
 const gapMillis = 5000
+
+/** A new chart fills its width soon, and then takes in more and more time. */
+const shortestSpan = 5000
 
 const runs = (points: ReadonlyArray<Point>): Array<Array<Point>> => {
   const all: Array<Array<Point>> = []
@@ -23,11 +26,12 @@ const runs = (points: ReadonlyArray<Point>): Array<Array<Point>> => {
 /** The last minute. */
 export const Charts = ({ points }: { points: ReadonlyArray<Point> }): VNode => {
   const last = points.at(-1)
+  const span = Math.max(shortestSpan, last ? last.at - points[0]!.at : 0)
   return (
     <section class="charts" aria-label="The last minute">
       {charts.map((chart) => {
         const peak = Math.max(0, ...points.map((point) => chart.of(point)))
-        const x = (point: Point): number => 100 - ((last!.at - point.at) / chartMillis) * 100
+        const x = (point: Point): number => 100 - ((last!.at - point.at) / span) * 100
         const y = (point: Point): number => 30 - (chart.of(point) / Math.max(peak, chart.floor)) * 28
         return (
           <figure key={chart.title} class="panel chart">

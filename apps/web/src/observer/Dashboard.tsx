@@ -41,7 +41,7 @@ const Views = ({ api, live: { sample, points }, scope, onScope }: Props): VNode 
   const detailed = selected !== undefined && (tab === "tree" || tab === "processes")
   return (
     <main class="dashboard">
-      <Charts points={points} />
+      {!match && <Charts points={points} />}
       <nav aria-label="Views">
         {tabs.map((name) => (
           <a key={name} href={`#${name}`} aria-current={name === tab ? "page" : undefined}>

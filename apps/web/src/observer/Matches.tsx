@@ -32,41 +32,49 @@ export const Matches = ({ api }: { api: Api }): VNode => {
       </header>
       {error && <p class="alert">{error.message}</p>}
       {value && (
-        <>
-          <h3 class="eyebrow">{count(value.live.count, "open room")}</h3>
-          <ul class="rows">
-            {value.live.first.map(({ game, room, phase, players, node }) => (
-              <li key={`${game}/${room}`}>
-                <p>
-                  <b>{`${game}/${room}`}</b> <span class="muted">{players.filter(Boolean).join(", ")}</span>
-                </p>
-                {node !== undefined && <span class="badge">on {node}</span>}
-                <span class={phase === "playing" ? "badge good" : "badge"}>{phase}</span>
-                <a class="button" target="_blank" href={`play?${new URLSearchParams({ game, room })}&watch`}>
-                  Watch
-                </a>
-              </li>
-            ))}
-          </ul>
-          <h3 class="eyebrow">The latest in the journal</h3>
-          {value.past.length === 0 && <p class="empty">No match is recorded.</p>}
-          <ul class="rows">
-            {value.past.map((match) => (
-              <li key={match.id}>
-                <p>
-                  <b>{`${match.game}/${match.room}`}</b> <span class="muted">{match.players.join(", ")}</span>
-                  <br />
-                  <span class="muted small">
-                    {new Date(match.startedAt).toLocaleString()} · {result(match)}
-                  </span>
-                </p>
-                <a class="button" href={`#matches/${match.id}`}>
-                  Step through
-                </a>
-              </li>
-            ))}
-          </ul>
-        </>
+        <div class="two-lists">
+          <div>
+            {" "}
+            <h3 class="eyebrow">The latest in the journal</h3>
+            {value.past.length === 0 && <p class="empty">No match is recorded.</p>}
+            <ul class="rows">
+              {value.past.map((match) => (
+                <li key={match.id}>
+                  <p>
+                    <b>{`${match.game}/${match.room}`}</b> <span class="muted">{match.players.join(", ")}</span>
+                    <br />
+                    <span class="muted small">
+                      {new Date(match.startedAt).toLocaleString()} · {result(match)}
+                    </span>
+                  </p>
+                  <a class="button" href={`#matches/${match.id}`}>
+                    Replay
+                  </a>
+                </li>
+              ))}
+            </ul>
+          </div>
+          <div>
+            {" "}
+            <h3 class="eyebrow">{count(value.live.count, "open room")}</h3>
+            <ul class="rows">
+              {value.live.first.map(({ game, room, phase, players, node }) => (
+                <li key={`${game}/${room}`}>
+                  <p>
+                    <b>{`${game}/${room}`}</b>
+                    <br />
+                    <span class="muted small">{players.filter(Boolean).join(", ")}</span>
+                  </p>
+                  {node !== undefined && <span class="badge">on {node}</span>}
+                  <span class={phase === "playing" ? "badge good" : "badge"}>{phase}</span>
+                  <a class="button" target="_blank" href={`play?${new URLSearchParams({ game, room })}&watch`}>
+                    Watch
+                  </a>
+                </li>
+              ))}
+            </ul>
+          </div>
+        </div>
       )}
     </section>
   )

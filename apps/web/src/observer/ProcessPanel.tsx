@@ -69,6 +69,9 @@ export const ProcessPanel = ({ api, pid, onSelect }: Props): VNode => {
         <h2>
           <bdi>{process?.label}</bdi> <span class="pid">{`<${pid}>`}</span>
         </h2>
+        <button class="button danger" disabled={ended || !process} onClick={() => setDoomed(process)}>
+          Kill…
+        </button>
         <button class="icon-button" aria-label="Close" onClick={() => onSelect(undefined)}>
           ✕
         </button>
@@ -109,9 +112,6 @@ export const ProcessPanel = ({ api, pid, onSelect }: Props): VNode => {
           <Refs title="Links" refs={process.links} onSelect={onSelect} />
           <Refs title="Monitors" refs={process.monitors} onSelect={onSelect} />
           <Refs title="Monitored by" refs={process.monitoredBy} onSelect={onSelect} />
-          <button class="button danger" disabled={ended} onClick={() => setDoomed(process)}>
-            Kill…
-          </button>
         </>
       )}
       {doomed && (

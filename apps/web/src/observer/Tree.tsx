@@ -6,7 +6,7 @@ import type { Scope } from "./useSamples.ts"
 
 type Row = WebApi.Report.TreeRow
 
-export const narrow = 6
+export const narrow = 12
 const wide = 200
 
 interface Shared {
@@ -62,7 +62,7 @@ const Branch = ({ index, parent, ...shared }: Shared & { index: number; parent: 
     <li>
       <div class="joint">
         <button
-          class={classes("process", status, (strategy !== undefined || children.length > 0) && "supervisor")}
+          class={classes("process", status, behaviour?.endsWith("Supervisor") && "supervisor")}
           disabled={pid === null}
           aria-pressed={pid === selected}
           title={`${label}: ${[strategy ?? behaviour, status].filter(Boolean).join(", ")}`}

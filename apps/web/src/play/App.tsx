@@ -60,7 +60,7 @@ export const App = (): VNode | null => {
   const route = useRoute()
   const [entered, setEntered] = useState<{ readonly link: string; readonly ticket: Ticket }>()
   const [known, setKnown] = useState(false)
-  // A room needs the list of games once; only the lobby follows the tables.
+  // A room needs the list of games once; only the lobby follows the rooms.
   const live = route === undefined || !known
   const { value: lobby, error } = usePoll(loadLobby, live ? 1000 : "once", [live])
   if (lobby !== undefined && !known) setKnown(true)

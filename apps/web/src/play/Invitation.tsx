@@ -23,7 +23,7 @@ export const Invitation = ({ address, game, refusal, onSit }: Props): VNode => {
       <Masthead home={linkTo()} />
       <main class="invitation tile">
         <div class="poster felt" aria-hidden="true">
-          <Poster />
+          <Poster title={game.title} />
         </div>
         <form
           class="tile-body"
@@ -34,7 +34,7 @@ export const Invitation = ({ address, game, refusal, onSit }: Props): VNode => {
         >
           <h1>{game.title}</h1>
           <p class="muted">
-            Table <bdi class="room-name">{address.room}</bdi>
+            Room <bdi class="room-name">{address.room}</bdi>
           </p>
           {refusal !== undefined && (
             <p class="alert" role="alert">

@@ -18,7 +18,7 @@ const GameTile = ({ game, enter }: { game: WebApi.LobbyGame; enter: Enter }): VN
   return (
     <article class="tile" aria-label={game.title}>
       <div class="poster felt" aria-hidden="true">
-        <Poster />
+        <Poster title={game.title} />
       </div>
       <div class="tile-body">
         <p class="eyebrow">{min === max ? count(min, "player") : `${min} to ${max} players`}</p>
@@ -39,13 +39,13 @@ const GameTile = ({ game, enter }: { game: WebApi.LobbyGame; enter: Enter }): VN
   )
 }
 
-const TableRow = ({ room, title, enter }: { room: Protocol.RoomSummary; title: string; enter: Enter }): VNode => {
+const RoomRow = ({ room, title, enter }: { room: Protocol.RoomSummary; title: string; enter: Enter }): VNode => {
   const seated = room.players.filter((name) => name !== null)
   const free = room.players.length - seated.length
   const open = free > 0 && room.phase !== "playing"
   return (
     <li>
-      <div class="table-about">
+      <div class="room-about">
         <p>
           <bdi class="room-name">{room.room}</bdi> <span class="muted">{title}</span>
         </p>
@@ -87,8 +87,8 @@ const ByName = ({ games, enter }: { games: ReadonlyArray<WebApi.LobbyGame>; ente
         submit(event.currentTarget)
       }}
     >
-      <h2>Meet at a table</h2>
-      <p class="muted small">Agree on a name. The first to arrive opens the table, from a browser or a terminal.</p>
+      <h2>Meet in a room</h2>
+      <p class="muted small">Agree on a name. The first to arrive opens the room, from a browser or a terminal.</p>
       <label class="field">
         <span>Game</span>
         <select onChange={(event) => setGame(games[event.currentTarget.selectedIndex]!)}>
@@ -98,7 +98,7 @@ const ByName = ({ games, enter }: { games: ReadonlyArray<WebApi.LobbyGame>; ente
         </select>
       </label>
       <label class="field">
-        <span>Table name</span>
+        <span>Room name</span>
         <input
           name="room"
           required
@@ -138,7 +138,7 @@ export const Lobby = ({ lobby: { games, rooms, total }, offline, onEnter }: Prop
         <section class="welcome">
           <div>
             <h1>Pull up a chair.</h1>
-            <p class="muted">Play the house’s bots, or send a friend a link.</p>
+            <p class="muted">Play the bots, or send a friend a link.</p>
           </div>
           {field}
         </section>
@@ -153,15 +153,15 @@ export const Lobby = ({ lobby: { games, rooms, total }, offline, onEnter }: Prop
           ))}
         </section>
         <div class="floor">
-          <section class="panel tables" aria-labelledby="tables">
-            <h2 id="tables">Tables</h2>
-            {total === 0 && <p class="empty">Nobody is playing yet. Tables appear here as they open.</p>}
+          <section class="panel rooms" aria-labelledby="rooms">
+            <h2 id="rooms">Rooms</h2>
+            {total === 0 && <p class="empty">Nobody is playing yet. Rooms appear here as they open.</p>}
             <ul>
               {rooms.map((room) => (
-                <TableRow key={`${room.game}/${room.room}`} room={room} title={titleOf(room.game)} enter={enter} />
+                <RoomRow key={`${room.game}/${room.room}`} room={room} title={titleOf(room.game)} enter={enter} />
               ))}
             </ul>
-            {total > rooms.length && <p class="muted small">And {count(total - rooms.length, "more table")}.</p>}
+            {total > rooms.length && <p class="muted small">And {count(total - rooms.length, "more room")}.</p>}
           </section>
           <ByName games={games} enter={enter} />
         </div>

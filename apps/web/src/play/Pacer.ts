@@ -26,6 +26,9 @@ export interface Pace<Event = unknown> {
 const maxLag = 15_000
 /** The most of a player's time for a move that may go on watching the moves before it. */
 const shareOfClock = 0.1
+const worthSkipping = 1000
+
+const sum = (numbers: ReadonlyArray<number>): number => numbers.reduce((total, number) => total + number, 0)
 
 export class Pacer {
   readonly #pace: Pace
@@ -52,7 +55,7 @@ export class Pacer {
     const last = this.#frames.at(-1)
     if (last === undefined || last.snapshot.view !== snapshot.view) this.#push(snapshot)
     else this.#frames[this.#frames.length - 1] = { snapshot, told: last.told }
-    this.#show({ snapshot: this.#frames[0]!.snapshot, told: [] }, this.#frames.length > 1)
+    this.#show({ snapshot: this.#frames[0]!.snapshot, told: [] }, this.#behind)
     this.#schedule()
   }
 
@@ -66,6 +69,14 @@ export class Pacer {
     clearTimeout(this.#timer)
   }
 
+  get #holds(): ReadonlyArray<number> {
+    return this.#frames.slice(0, -1).map(({ told }) => this.#pace.hold(told.map(({ event }) => event)))
+  }
+
+  get #behind(): boolean {
+    return sum(this.#holds) >= worthSkipping
+  }
+
   #push(snapshot: Snapshot): void {
     this.#frames.push({ snapshot, told: this.#told.splice(0) })
     if (this.#frames.length === 1) this.#show(this.#frames[0]!, false)
@@ -74,7 +85,7 @@ export class Pacer {
   #advance(): void {
     this.#frames.shift()
     this.#shownAt = Date.now()
-    this.#show(this.#frames[0]!, this.#frames.length > 1)
+    this.#show(this.#frames[0]!, this.#behind)
   }
 
   #schedule(): void {
@@ -90,10 +101,10 @@ export class Pacer {
   }
 
   #hold(): number {
-    const holds = this.#frames.slice(0, -1).map(({ told }) => this.#pace.hold(told.map(({ event }) => event)))
+    const holds = this.#holds
     const { prompt } = this.#frames.at(-1)!.snapshot
     const budget = prompt === undefined ? maxLag : prompt.deadline - prompt.ms * (1 - shareOfClock) - this.#shownAt
-    const total = holds.reduce((sum, hold) => sum + hold)
+    const total = sum(holds)
     return total === 0 ? 0 : holds[0]! * Math.min(1, Math.min(budget, maxLag) / total)
   }
 }

@@ -14,15 +14,15 @@ import { type Line, useTable } from "./useTable.ts"
 import { Waiting } from "./Waiting.tsx"
 
 const headline = ({ room, seating, outcome, prompt, view }: Snapshot, stage: Stage): string => {
-  if (room === undefined) return "Finding the table…"
+  if (room === undefined) return "Finding the room…"
+  if (room.phase === "waiting") {
+    return `Waiting for ${count(room.players.filter((name) => name === null).length, "more player")}`
+  }
   const me = seating && room.players[seating.seat]
   if (outcome !== undefined) {
     const { winners } = outcome
     if (winners.length === 0) return "A draw"
     return me && winners.includes(me) ? "You win!" : `${list(winners)} ${winners.length === 1 ? "wins" : "win"}`
-  }
-  if (room.phase === "waiting") {
-    return `Waiting for ${count(room.players.filter((name) => name === null).length, "more player")}`
   }
   if (room.phase === "over") {
     const undecided = room.players.flatMap((name, seat) => (room.again.includes(seat) ? [] : (name ?? "a player")))
@@ -52,7 +52,6 @@ const History = ({ lines, stage }: { lines: ReadonlyArray<Line>; stage: Stage })
           following.current = scrollTop + clientHeight > scrollHeight - 30
         }}
       >
-        {lines.length === 0 && <p class="muted">Nothing has happened yet.</p>}
         {lines.map((line) => (
           <p key={line.id}>{stage.line?.(line) ?? line.text}</p>
         ))}
@@ -80,8 +79,10 @@ export const Room = ({ route, game, ticket, onRefused }: Props): VNode => {
   } = useTable(route, ticket, stage, onRefused)
   const [problem, setProblem] = useState<string>()
   const [leaving, setLeaving] = useState(false)
-  const { room, seating, view, outcome } = shown
-  const prompt = behind ? undefined : shown.prompt
+  const { room, seating, view } = shown
+  const outcome = room?.phase === "waiting" ? undefined : shown.outcome
+  // A picture from an earlier turn must not invite a move in this one.
+  const prompt = shown.prompt?.turn === live?.prompt?.turn ? shown.prompt : undefined
   const title = headline({ ...shown, prompt }, stage)
   useEffect(() => {
     document.title = `${live?.prompt ? "Your move · " : ""}${game.title} · Croupier`
@@ -154,7 +155,7 @@ export const Room = ({ route, game, ticket, onRefused }: Props): VNode => {
           )}
         </section>
         <aside>
-          {(stage.line !== undefined || lines.length > 0) && <History lines={lines} stage={stage} />}
+          {lines.length > 0 && <History lines={lines} stage={stage} />}
           <section class="panel rules">
             <h2>How to play</h2>
             {stage.Rules ? <stage.Rules /> : <p class="help">{game.help}</p>}

@@ -16,7 +16,7 @@ const ShareLink = ({ link }: { link: string }): VNode => {
   }
   return (
     <div class="share">
-      <input ref={input} readOnly value={link} aria-label="Link to this table" />
+      <input ref={input} readOnly value={link} aria-label="Link to this room" />
       <button class="button gold" aria-live="polite" onClick={copy}>
         {copied ? "Copied" : "Copy link"}
       </button>

@@ -7,7 +7,7 @@ import { PlayerName } from "./PlayerName.tsx"
 import type { BoardProps, Stage } from "./Stage.ts"
 
 /** Past this many, the player types to narrow them down. */
-const maxButtons = 60
+const maxButtons = 100
 
 const Board = ({ text, room, seat, prompt, move }: BoardProps<unknown>): VNode => {
   const [typed, setTyped] = useState("")
@@ -15,7 +15,7 @@ const Board = ({ text, room, seat, prompt, move }: BoardProps<unknown>): VNode =
   const [offered, setOffered] = useState(prompt)
   if (prompt !== undefined && prompt !== offered) {
     setOffered(prompt)
-    setTyped("")
+    if (offered?.turn !== prompt.turn) setTyped("")
   }
   const legal = offered?.legal
   const fitting = legal?.filter((choice) => choice.toLowerCase().includes(typed.trim().toLowerCase())) ?? []
@@ -70,9 +70,10 @@ const Board = ({ text, room, seat, prompt, move }: BoardProps<unknown>): VNode =
 }
 
 export const anyGame: Stage = {
-  Poster: () => (
+  Poster: ({ title }) => (
     <div class="poster-dice">
       <Die pips={5} />
+      <span class="chip">{Array.from(title)[0]}</span>
       <Die pips={3} />
     </div>
   ),

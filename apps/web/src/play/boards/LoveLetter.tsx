@@ -55,17 +55,17 @@ type Played = Extract<LoveLetter.Event, { type: "played" }>
 
 interface SeatProps extends Pick<Props, "view" | "room" | "seat"> {
   readonly player: LoveLetter.Player
-  readonly chosen: boolean
+  readonly active: boolean
   /** Set while the player can be picked as a target. */
   readonly pick: (() => void) | undefined
 }
 
-const Seat = ({ player, view, room, seat, chosen, pick }: SeatProps): VNode => {
+const Seat = ({ player, view, room, seat, active, pick }: SeatProps): VNode => {
   const points = view.points[player.seat] ?? 0
   const gone = view.removed.includes(player.seat)
   const states = gone ? ["Left"] : player.out ? ["Out"] : [player.protected && "Protected", player.skips && "Skips"]
   return (
-    <li class={classes("plaque seat", (view.turn === player.id || chosen) && "active", player.out && "out")}>
+    <li class={classes("plaque seat", active && "active", player.out && "out")}>
       <PlayerName room={room} seat={player.seat} own={seat} />
       <span class="points" role="img" aria-label={count(points, "point")}>
         {Array.from({ length: LoveLetter.pointsToWin }, (_, index) => (
@@ -158,7 +158,7 @@ const Board = ({ view: latest, room, seat, prompt, history, move }: Props): VNod
           <Seat
             key={player.seat}
             {...{ player, view, room, seat }}
-            chosen={player === target}
+            active={draft ? player === target : view.turn === player.id}
             pick={pickerOf(player.id)}
           />
         ))}

@@ -20,7 +20,7 @@ export interface BoardProps<View, Event = unknown> {
 export interface Stage<View = unknown, Event = unknown> extends Pace<Event> {
   /** For the lobby; by default, the first sentence of the game's help. */
   readonly blurb?: string
-  Poster(this: void): ComponentChildren
+  readonly Poster: (props: { readonly title: string }) => ComponentChildren
   Board(props: BoardProps<View, Event>): ComponentChildren
   /** By default, the game's help. */
   Rules?(): ComponentChildren

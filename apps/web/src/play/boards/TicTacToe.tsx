@@ -54,7 +54,7 @@ const Board = ({ view, room, seat, prompt, move }: BoardProps<TicTacToe.View>): 
 }
 
 export const ticTacToe: Stage<TicTacToe.View> = {
-  blurb: "Three in a row. The house’s bot has never lost, so a draw is a fine result.",
+  blurb: "Three in a row. The bot never loses, so a draw is a fine result.",
   Poster: () => (
     <div class="grid">
       {(["x", null, "o", "o", "x", null, null, "o", "x"] as const).map((mark, cell) => (
