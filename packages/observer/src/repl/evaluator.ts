@@ -77,7 +77,6 @@ export const makeEvaluator = Effect.fnUntraced(function* (
     ...added
   }
   const globals: Record<string, unknown> = { ...(yield* nodeGlobals(print)), ...bindings }
-  const check = makeCheck()
   const hangUp = new AbortController()
   yield* Effect.addFinalizer(() => Effect.sync(() => hangUp.abort()))
 
@@ -96,6 +95,7 @@ export const makeEvaluator = Effect.fnUntraced(function* (
       Effect.isEffect(value)
         ? enter(() => Effect.runPromiseWith(services)(value as Effect.Effect<unknown>, { signal }))
         : value
+    const check = makeCheck()
     const hooks: Hooks = {
       check,
       checkAsync: () => {

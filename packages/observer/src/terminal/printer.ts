@@ -9,7 +9,7 @@ export const makePrinter = (stream: NodeJS.WriteStream): ((output: Output, json:
   const treeRows: Array<Report.TreeRow> = []
   const processRows: Array<Report.Process> = []
 
-  const draw = (output: Extract<Output, { data: unknown }>): Array<Line> => {
+  const draw = (output: Extract<Output, { data: unknown }>): Iterable<Line> => {
     switch (output.view) {
       case "info":
         return views.info(output.data)
@@ -38,7 +38,7 @@ export const makePrinter = (stream: NodeJS.WriteStream): ((output: Output, json:
   }
 
   return (output, json) => {
-    const show = (data: () => unknown, lines: () => Array<Line>): void =>
+    const show = (data: () => unknown, lines: () => Iterable<Line>): void =>
       json ? void stream.write(`${safeJson(JSON.stringify(data()))}\n`) : print(stream, lines())
     switch (output.view) {
       case "treeRows":

@@ -48,6 +48,11 @@ const converse = Effect.fnUntraced(function* (connection: Connection, history: H
     )
     if (open) readline.prompt(true)
   }
+  /** Takes a half-typed line out of the way of output. The next prompt brings it back. */
+  const wipe = (): void => {
+    cursorTo(stdout, 0)
+    clearLine(stdout, 0)
+  }
   readline.on("line", (line) => Queue.offerUnsafe(typed, line))
   readline.on("close", () => {
     open = false
@@ -64,8 +69,7 @@ const converse = Effect.fnUntraced(function* (connection: Connection, history: H
   })
   connection.onNotice = (text, isError) => {
     if (cancel) return printNotice(text, isError)
-    cursorTo(stdout, 0)
-    clearLine(stdout, 0)
+    wipe()
     printNotice(text, isError)
     prompt()
   }
@@ -78,13 +82,15 @@ const converse = Effect.fnUntraced(function* (connection: Connection, history: H
   })
 
   while (true) {
-    prompt()
+    // Pasted lines are on the screen already.
+    if (Queue.sizeUnsafe(typed) === 0) prompt()
     const line = yield* Queue.take(typed)
     if (line === undefined) stdout.write("\n")
     if (line === undefined || isFarewell(line)) return undefined
     if (line.trim() === "" && begun === "") continue
     yield* history.add(line)
     if (begun === "" && wantsScreen(line, json)) return line
+    if (readline.line !== "") wipe()
     const source = begun + line
     const whole = yield* Effect.raceFirst(
       cancelled,

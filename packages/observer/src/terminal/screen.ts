@@ -41,8 +41,8 @@ const frame = (title: string, view: Live, sample: Report.Sample, port: Viewport)
   const head: Array<Line> = [[[title, "bold"]], ...views.headline(sample), []]
   const [columns, ...tree] = views.tree(sample.tree)
   const free = Math.max(1, port.rows - head.length - 2)
-  // The ranking has a third of the screen, or all that the tree leaves.
-  const rankingRows = view === "top" ? Math.max(Math.floor(free / 3), free - tree.length) : 0
+  // The ranking has up to half of the screen, or all that the tree leaves.
+  const rankingRows = view === "top" ? Math.max(Math.min(Math.floor(free / 2), 13), free - tree.length) : 0
   const treeRows = free - rankingRows
   port.scroll = Math.max(0, Math.min(port.scroll, tree.length - treeRows))
   const body = [

@@ -14,29 +14,32 @@ const graphemes = new Intl.Segmenter()
 const wide = /\p{Emoji_Presentation}|\ufe0f|[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff01-\uff60]/u
 const narrow = /^[ -~\u2500-\u257f]*$/
 
-const textOf = (span: Span): string => printable(typeof span === "string" ? span : span[0])
-
-const columnsOf = (text: string): number =>
-  narrow.test(text)
-    ? text.length
-    : Array.from(graphemes.segment(text)).reduce((sum, { segment }) => sum + (wide.test(segment) ? 2 : 1), 0)
-
-export const widthOf = (line: Line): number => line.reduce((sum, span) => sum + columnsOf(textOf(span)), 0)
-
 export const hasColours = (stream: NodeJS.WriteStream): boolean =>
   (stream as Partial<WriteStream>).hasColors?.() ?? false
 
-export const paint = (line: Line, colours: boolean): string =>
-  line
-    .map((span) =>
-      colours && typeof span !== "string" && span[1] ? `\x1b[${codes[span[1]]}m${textOf(span)}\x1b[0m` : textOf(span)
-    )
-    .join("")
-    .trimEnd()
+const rawText = (line: Line): string =>
+  line.reduce<string>((text, span) => text + (typeof span === "string" ? span : span[0]), "")
 
-export const print = (stream: NodeJS.WriteStream, lines: ReadonlyArray<Line>): void => {
+export const widthOf = (line: Line): number => {
+  const text = rawText(line)
+  return narrow.test(text)
+    ? text.length
+    : Array.from(graphemes.segment(printable(text))).reduce((sum, { segment }) => sum + (wide.test(segment) ? 2 : 1), 0)
+}
+
+const coloured = (span: Span): string => {
+  if (typeof span === "string") return printable(span)
+  return span[1] ? `\x1b[${codes[span[1]]}m${printable(span[0])}\x1b[0m` : printable(span[0])
+}
+
+export const paint = (line: Line, colours: boolean): string =>
+  (colours ? line.map(coloured).join("") : printable(rawText(line))).trimEnd()
+
+export const print = (stream: NodeJS.WriteStream, lines: Iterable<Line>): void => {
   const colours = hasColours(stream)
-  if (lines.length > 0) stream.write(`${lines.map((line) => paint(line, colours)).join("\n")}\n`)
+  let text = ""
+  for (const line of lines) text += `${paint(line, colours)}\n`
+  if (text !== "") stream.write(text)
 }
 
 export const paragraph = (text: string, style?: Style): Array<Line> =>
@@ -48,7 +51,8 @@ export const safeJson = (json: string): string =>
     printable(character) === character ? character : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`
   )
 
-export const count = (value: number): string => String(value).replace(/(?<!\.\d*)\B(?=(\d{3})+(?!\d))/g, ",")
+export const count = (value: number): string =>
+  value < 1000 ? String(value) : String(value).replace(/(?<!\.\d*)\B(?=(\d{3})+(?!\d))/g, ",")
 
 export interface Column<Row> {
   readonly title: string
@@ -59,20 +63,26 @@ export interface Column<Row> {
 /** A cell wider than this pushes the rest of its own row along, and no other. */
 const widestColumn = 64
 
-export const table = <Row>(columns: ReadonlyArray<Column<Row>>, rows: ReadonlyArray<Row>): Array<Line> => {
-  const header = columns.map(({ title }): Line => [[title, "bold"]])
-  const cells = [header, ...rows.map((row) => columns.map(({ cell }) => cell(row)))]
-  const widths = cells.map((row) => row.map(widthOf))
-  const widest = columns.map((_, x) => widths.reduce((most, row) => Math.max(most, Math.min(row[x]!, widestColumn)), 0))
-  return cells.map((row, y) => {
+/** Each row is drawn twice, to measure it and to print it, so that a long table is never held in memory. */
+export function* table<Row>(columns: ReadonlyArray<Column<Row>>, rows: ReadonlyArray<Row>): Generator<Line, void> {
+  const widths = columns.map(({ title, cell }) =>
+    Math.min(
+      widestColumn,
+      rows.reduce((most, row) => Math.max(most, widthOf(cell(row))), title.length)
+    )
+  )
+  const layOut = (cellOf: (column: Column<Row>) => Line): Line => {
     const line: Array<Span> = []
-    row.forEach((cell, x) => {
-      const padding = " ".repeat(Math.max(0, widest[x]! - widths[y]![x]!))
-      if (columns[x]!.right) line.push(padding, ...cell, "  ")
-      else line.push(...cell, `${padding}  `)
+    columns.forEach((column, x) => {
+      const cell = cellOf(column)
+      const padding = " ".repeat(Math.max(0, widths[x]! - widthOf(cell)))
+      if (column.right) line.push(padding, ...cell, "  ")
+      else line.push(...cell, padding, "  ")
     })
     return line
-  })
+  }
+  yield layOut(({ title }) => [[title, "bold"]])
+  for (const row of rows) yield layOut(({ cell }) => cell(row))
 }
 
 /** Names and values, with the values lined up. */

@@ -38,7 +38,8 @@ const warning = (value: number): Span => [count(value), value === 0 ? "dim" : "y
 const branches = (rows: ReadonlyArray<Report.TreeRow>): Array<string> => {
   const goesOn: Array<boolean> = []
   const drawn = rows.toReversed().map(({ depth }) => {
-    const trunk = Array.from({ length: depth - 1 }, (_, level) => (goesOn[level + 1] ? "│  " : "   ")).join("")
+    let trunk = ""
+    for (let level = 1; level < depth; level++) trunk += goesOn[level] ? "│  " : "   "
     const branch = depth === 0 ? "" : trunk + (goesOn[depth] ? "├─ " : "└─ ")
     goesOn.length = depth
     goesOn[depth] = true
@@ -55,7 +56,7 @@ const describe = (row: Report.TreeRow): Line => {
   return [[row.label, row.behaviour?.endsWith("Supervisor") ? "cyan" : undefined], telling ? [` (${kind})`, "dim"] : ""]
 }
 
-export const tree = (rows: ReadonlyArray<Report.TreeRow>): Array<Line> => {
+export const tree = (rows: ReadonlyArray<Report.TreeRow>): Iterable<Line> => {
   const drawn = branches(rows)
   type Drawn = readonly [Report.TreeRow, string]
   const unlessHeading =
@@ -83,16 +84,13 @@ const processColumns: ReadonlyArray<Column<Report.Process>> = [
   { title: "HANDLED", right: true, cell: ({ handled }) => [count(handled)] }
 ]
 
-export const processes = (rows: ReadonlyArray<Report.Process>, all: number): Array<Line> => {
-  if (all === 0) return [["No process matches."]]
-  const more =
-    all > rows.length
-      ? paragraph(`… ${count(all - rows.length)} more; use a filter, --sort, --limit or --all`, "dim")
-      : []
-  return table(processColumns, rows).concat(more)
+export function* processes(rows: ReadonlyArray<Report.Process>, all: number): Generator<Line, void> {
+  if (all === 0) return yield ["No process matches."]
+  yield* table(processColumns, rows)
+  if (all > rows.length) yield [[`… ${count(all - rows.length)} more; use a filter, --sort, --limit or --all`, "dim"]]
 }
 
-export const loads = (rows: ReadonlyArray<Report.Load>): Array<Line> =>
+export const loads = (rows: ReadonlyArray<Report.Load>): Iterable<Line> =>
   table<Report.Load>(
     [
       ...processColumns.filter(({ title }) => title !== "BEHAVIOUR"),
@@ -225,7 +223,7 @@ export const help = (words: ReadonlyArray<WordHelp>, bindings: ReadonlyArray<str
   return [...list, ...notes.flatMap((note) => [[], ...note.match(wrapped)!.map((line) => [line])])]
 }
 
-export const objects = (rows: ReadonlyArray<Readonly<Record<string, unknown>>>): Array<Line> =>
+export const objects = (rows: ReadonlyArray<Readonly<Record<string, unknown>>>): Iterable<Line> =>
   table(
     [...new Set(rows.flatMap(Object.keys))].map((key) => ({
       title: key.toUpperCase(),
