@@ -70,7 +70,12 @@ const dispatch = Effect.fnUntraced(function* (name: string, args: ReadonlyArray<
 const describe = (cause: Cause.Cause<unknown>): string => {
   const error = Cause.squash(cause)
   const expected = !Cause.hasDies(cause) && Predicate.hasProperty(error, "message") && error.message
-  return (expected ? String(expected) : Cause.pretty(cause)).split("\n").map(printable).join("\n")
+  // A mistyped command line may be quoted back, database password and all.
+  const text = (expected ? String(expected) : Cause.pretty(cause)).replace(
+    /(postgres\w*:\/\/)(?!USER:PASSWORD@).*@/gi,
+    "$1***@"
+  )
+  return text.split("\n").map(printable).join("\n")
 }
 
 /** Runs a command line to the end of the process: signals, a closed pipe, the failure's sentence and the status. */

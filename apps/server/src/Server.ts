@@ -8,6 +8,7 @@
  *     ├─ listener:PORT, for each port
  *     └─ Observer
  */
+import type { ClusterError, ClusterOptions } from "@croupier/cluster"
 import {
   type Directory,
   Engine,
@@ -28,6 +29,7 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { observer } from "./observing.ts"
+import { Placement } from "./Placement.ts"
 import { openPorts, openWebPort, type PortError } from "./ports.ts"
 import type { WebOptions } from "./web/WebPort.ts"
 
@@ -38,6 +40,8 @@ export interface ServerOptions extends JournalOptions, Omit<EngineOptions, "game
   readonly ports?: Readonly<Record<string, number | "off" | undefined>> | undefined
   /** The pages, the dashboard and WebSockets. Without this there is no web port. */
   readonly web?: WebOptions | undefined
+  /** Makes it a node of a cluster, with its rooms in the cluster's database. */
+  readonly cluster?: ClusterOptions | undefined
   /** Served beside the bundled games. */
   readonly games?: ReadonlyArray<Game.Any> | undefined
   /** Whether `croupier repl` can attach. It can by default. */
@@ -50,6 +54,8 @@ export interface Listening {
   readonly ports: Readonly<Record<string, number>>
   /** The web port, and the secret that opens its dashboard. */
   readonly web: { readonly port: number; readonly secret: string } | undefined
+  /** The address that the cluster's other nodes dial. */
+  readonly cluster: string | undefined
   /** The caps on connections, which all ports share. */
   readonly admission: Admission.Admission
 }
@@ -67,6 +73,7 @@ export type ServerServices =
 
 const start = Effect.fnUntraced(function* (options: ServerOptions, games: ReadonlyArray<Game.Any>) {
   const { host = "127.0.0.1", repl = true } = options
+  const placement = yield* Placement
   const admission = Admission.make(options)
   const opened = yield* openPorts(host, options.ports ?? {}, admission)
   const web = options.web && (yield* openWebPort(host, options.web, admission))
@@ -76,31 +83,49 @@ const start = Effect.fnUntraced(function* (options: ServerOptions, games: Readon
     maxRestarts: 100,
     children: [
       JournalServer.child(),
-      ...LocalRooms.children,
+      ...placement.children,
       ...opened.map(({ port, protocol }) => Listener.make(port, Player.serve(protocol, options))),
       ...(web ? [Listener.make(web, Player.serve("native", options))] : []),
-      ...(repl ? [observer(options.data, games, admission)] : [])
+      ...(repl ? [observer(options.data, games, admission, placement.words)] : [])
     ]
   })
   yield* Application.start(tree, { prepStop: Shutdown.freeze })
   return {
     host,
     admission,
+    cluster: placement.address,
     web: web && { port: web.port, secret: web.secret },
     ports: Object.fromEntries(opened.map(({ name, port }) => [name, port.port]))
   }
 })
 
+const rooms = ({
+  cluster,
+  data
+}: ServerOptions): Layer.Layer<
+  Rooms | MatchStore | Directory | History,
+  ClusterError | StartError,
+  Journal | Engine | Otp.Otp
+> =>
+  cluster === undefined
+    ? Layer.merge(LocalRooms.layer, History.layer(data))
+    : Layer.unwrap(
+        Effect.map(
+          Effect.promise(() => import("./clustering.ts")),
+          ({ layer }) => layer(cluster)
+        )
+      )
+
 export class Server extends Context.Service<Server, Listening>()("@croupier/server/Server") {
   /** Closing its scope freezes the matches, stops the tree in order, and flushes the journal. */
   static readonly layer = (
     options: ServerOptions
-  ): Layer.Layer<ServerServices, PortError | JournalError | StartError> => {
+  ): Layer.Layer<ServerServices, PortError | JournalError | StartError | ClusterError> => {
     const games = [...bundled, ...(options.games ?? [])]
     return Layer.effect(Server, start(options, games)).pipe(
-      Layer.provideMerge(Layer.merge(LocalRooms.layer, Source.layer)),
+      Layer.provideMerge(Layer.merge(rooms(options), Source.layer)),
       Layer.provideMerge(Layer.merge(Engine.layer({ ...options, games }), Otp.layer)),
-      Layer.provideMerge(Layer.merge(Journal.layer(options), History.layer(options.data)))
+      Layer.provideMerge(Journal.layer(options))
     )
   }
 }

@@ -1,14 +1,26 @@
 /** What the REPL and `top` know of a game node, beyond its processes. */
-import { Directory, Table } from "@croupier/engine"
+import { Directory, type Messages, Table } from "@croupier/engine"
 import type { Game } from "@croupier/game-kit"
 import { Observer } from "@croupier/observer"
 import type { Admission } from "@croupier/tcp"
 import * as Effect from "effect/Effect"
 
+export const describeRooms = (
+  rooms: Iterable<Messages.Summary>,
+  filter: string
+): Array<{ room: string; phase: string; players: string; spectators: number }> =>
+  Array.from(rooms, ({ game, room, phase, players, spectators }) => ({
+    room: `${game}/${room}`,
+    phase,
+    players: players.map((name) => name ?? "-").join(", "),
+    spectators
+  })).filter(({ room, players }) => `${room} ${players}`.includes(filter))
+
 export const observer = (
   data: string,
   games: ReadonlyArray<Game.Any>,
-  admission: Admission.Admission
+  admission: Admission.Admission,
+  words: Readonly<Record<string, Observer.Word>>
 ): ReturnType<typeof Observer.child<Directory>> =>
   Observer.child({
     folder: data,
@@ -17,16 +29,9 @@ export const observer = (
       rooms: {
         takes: "[FILTER]",
         summary: "The rooms, with their players",
-        run: (filter) =>
-          Effect.map(Directory, (directory) =>
-            Array.from(directory.all(), ({ game, room, phase, players, spectators }) => ({
-              room: `${game}/${room}`,
-              phase,
-              players: players.map((name) => name ?? "-").join(", "),
-              spectators
-            })).filter(({ room, players }) => `${room} ${players}`.includes(filter))
-          )
-      }
+        run: (filter) => Effect.map(Directory, (directory) => describeRooms(directory.all(), filter))
+      },
+      ...words
     },
     gauges: Effect.map(Directory, (directory) => ({
       connections: admission.open,

@@ -31,7 +31,9 @@ const lobby = Lobby.named("Lobby")
 /** For a process that its supervisor is restarting. */
 const soon = Schedule.min([Schedule.exponential("2 millis"), Schedule.spaced("500 millis")])
 
-const findOrStart = Effect.fnUntraced(function* (address: Address): Effect.fn.Return<Pid<Message>, unknown, Needs> {
+export const findOrStart = Effect.fnUntraced(function* (
+  address: Address
+): Effect.fn.Return<Pid<Message>, unknown, Needs> {
   const key = keyOf(address)
   const [running] = yield* registry.lookup(key)
   if (running) return running.pid
@@ -44,12 +46,20 @@ const findOrStart = Effect.fnUntraced(function* (address: Address): Effect.fn.Re
   )
 })
 
+/** Stops the GameServers of some rooms, which stay in the store. */
+export const stop = (chosen: (key: string) => boolean): Effect.Effect<void, never, Otp.Otp> =>
+  registry.entries.pipe(
+    Effect.map((entries) => entries.filter(({ key }) => chosen(key))),
+    Effect.flatMap(Effect.forEach(({ pid }) => Effect.ignore(DynamicSupervisor.terminateChild(supervisor, pid)))),
+    Effect.ignore
+  )
+
 /** Starts the rooms that have no GameServer and may have no player to ask for one. It gives those whose game is missing. */
 const revive = Effect.gen(function* () {
-  const { games } = yield* Engine
+  const served = (yield* Engine).games
   const rooms = (yield* (yield* MatchStore).live).map(addressOf)
-  for (const address of rooms) if (games.has(address.game)) yield* Effect.ignore(findOrStart(address))
-  return rooms.filter(({ game }) => !games.has(game))
+  for (const address of rooms) if (served.has(address.game)) yield* Effect.ignore(findOrStart(address))
+  return rooms.filter(({ game }) => !served.has(game))
 })
 
 const again = { timeout: "30 seconds" } as const
@@ -64,26 +74,31 @@ const Recovery = GenServer.make("Recovery", {
   timeout: () => Effect.as(revive, GenServer.next(null, again))
 })
 
+/** The GameServers' own tree. */
+export const games: Supervisor.ChildSpec<HasPid, Needs | Process.Current> = Supervisor.make({
+  label: "games",
+  strategy: "restForOne",
+  maxRestarts: 100,
+  children: [
+    registry,
+    DynamicSupervisor.make({ name: supervisor, budget: "perChild", maxRestarts: 10 }),
+    Recovery.child()
+  ]
+})
+
 /** The processes that `layer` talks to, for a supervisor's children. */
 export const children: ReadonlyArray<Supervisor.ChildSpec<HasPid, Needs | Process.Current>> = [
-  Supervisor.make({
-    label: "games",
-    strategy: "restForOne",
-    maxRestarts: 100,
-    children: [
-      registry,
-      DynamicSupervisor.make({ name: supervisor, budget: "perChild", maxRestarts: 10 }),
-      Recovery.child()
-    ]
-  }),
+  games,
   Lobby.child(undefined, { name: "Lobby" })
 ]
 
-const make = Effect.gen(function* () {
+export const make: Effect.Effect<Rooms["Service"], never, Needs> = Effect.gen(function* () {
   const directory = yield* Directory
   const provided = Effect.provideContext(yield* Effect.context<Needs>())
   const persistently = <A>(effect: Effect.Effect<A, unknown, Needs>): Effect.Effect<A> =>
     effect.pipe(Effect.retry(soon), Effect.orDie, provided)
+
+  const list = Effect.sync(() => directory.all())
 
   return Rooms.of({
     connect: (address, owner) =>
@@ -97,7 +112,9 @@ const make = Effect.gen(function* () {
       }),
     apply: (application) => persistently(lobby.assign(application)),
     settle: (member) => provided(Effect.ignore(lobby.settle(member))),
-    list: Effect.sync(() => directory.all())
+    list,
+    attended: list,
+    handOver: Effect.void
   })
 })
 

@@ -3,6 +3,7 @@ import { Journal, type LogContents, type Logs, type MatchEnd, type MatchStart } 
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import type { Room } from "./room/Room.ts"
 
 /** One entry, with what the store's index of matches needs to know of it. */
 export interface StoreRecord {
@@ -19,6 +20,8 @@ export interface Claim extends LogContents {
   readonly epoch: number
   /** Whether every connection to the room is known to be gone, as after a restart of the only node. */
   readonly orphaned: boolean
+  /** Whether it comes from another node, or from before an outage. */
+  readonly inherited?: boolean | undefined
 }
 
 export interface Store {
@@ -30,7 +33,7 @@ export interface Store {
   claim(key: string): Effect.Effect<Claim | undefined>
   load(key: string): Effect.Effect<LogContents | undefined>
   /** Commits all of the records or none. False means that the epoch is stale. A store that need not wait gives a plain value. */
-  append(key: string, epoch: number, records: ReadonlyArray<StoreRecord>): boolean | Effect.Effect<boolean>
+  append(key: string, epoch: number, records: ReadonlyArray<StoreRecord>, after: Room): boolean | Effect.Effect<boolean>
   /** Ends a log and frees its key. `end` is recorded for a match that is still open. */
   release(key: string, epoch: number, end?: MatchEnd): Effect.Effect<void>
 }

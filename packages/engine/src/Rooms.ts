@@ -22,5 +22,9 @@ export class Rooms extends Context.Service<
     settle(member: string): Effect.Effect<void>
     /** Every room, oldest first. */
     readonly list: Effect.Effect<Iterable<Summary>>
+    /** The rooms that this node's own players are in. */
+    readonly attended: Effect.Effect<Iterable<Summary>>
+    /** Ahead of a stop, gives the rooms that run here to other nodes, if there are any. */
+    readonly handOver: Effect.Effect<void>
   }
 >()("@croupier/engine/Rooms") {}

@@ -5,7 +5,7 @@ import * as Effect from "effect/Effect"
 import { Engine } from "./Engine.ts"
 import { Directory } from "./lobby/Directory.ts"
 import type { Summary } from "./messages.ts"
-import type { Rooms } from "./Rooms.ts"
+import { Rooms } from "./Rooms.ts"
 import * as Table from "./Table.ts"
 
 /** This node's rooms whose players have no tokens to come back with. */
@@ -14,16 +14,17 @@ const fragile: Effect.Effect<Array<Summary>, never, Directory> = Effect.map(Dire
 )
 
 /** How many matches a stop would interrupt. */
-export const atRisk: Effect.Effect<number, never, Directory> = Effect.map(
-  fragile,
-  (rooms) => rooms.filter(({ phase }) => phase === "playing").length
+export const atRisk: Effect.Effect<number, never, Rooms> = Effect.map(
+  Rooms.use(({ attended }) => attended),
+  (rooms) => [...rooms].filter(({ phase, resumable }) => phase === "playing" && !resumable).length
 )
 
 /** Starts no more matches, freezes those that can be resumed, and gives the others up to `grace` to finish. */
 export const drain = Effect.fnUntraced(function* (
   grace: Duration.Input
-): Effect.fn.Return<void, never, Engine | Directory> {
+): Effect.fn.Return<void, never, Engine | Rooms> {
   const engine = yield* Engine
+  yield* (yield* Rooms).handOver
   if (engine.mode === "running") engine.mode = "draining"
   const finished = Effect.gen(function* () {
     while ((yield* atRisk) > 0) yield* Effect.sleep("50 millis")
@@ -34,6 +35,7 @@ export const drain = Effect.fnUntraced(function* (
 /** Freezes every match and clock, and closes the rooms that cannot be resumed. Run it before the tree stops. */
 export const freeze: Effect.Effect<void, never, Engine | Directory | Rooms | Otp.Otp> = Effect.gen(function* () {
   const engine = yield* Engine
+  yield* (yield* Rooms).handOver
   engine.mode = "stopped"
   const closed = Effect.forEach(
     yield* fragile,

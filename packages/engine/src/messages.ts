@@ -37,6 +37,8 @@ export interface Attach {
   readonly views: boolean
   /** On a link that replaces a lost one: the last sequence number seen. `null` until the member has been admitted. */
   readonly after: number | null
+  /** Set by a process that stands in for a member on another node. Unless it ends normally, the member may be back. */
+  readonly relayed?: boolean | undefined
 }
 
 /** Any of these may be sent again after a lost link, and counts once. */
@@ -71,6 +73,8 @@ export interface Delivery {
 export interface Lost {
   readonly _tag: "Lost"
   readonly member: string
+  /** When the command that the link never answered was sent. The wait since then is not the member's time. */
+  readonly since?: number | undefined
 }
 
 /** What lobbies and `LIST` know of a room. */

@@ -11,7 +11,7 @@ import { join } from "node:path"
 import { onTestFinished } from "vitest"
 import { Client } from "./Client.ts"
 
-/** A way of running rooms: a Layer that gives `Rooms`, and the processes that it needs. */
+/** A way of running rooms: a Layer that gives `Rooms`, the processes that it needs, and perhaps its own `settle`. */
 export const local = { layer: LocalRooms.layer, children: LocalRooms.children }
 
 export const temporaryFolder = () => {
@@ -45,7 +45,7 @@ export const startNode = async (rooms, options = {}) => {
     Layer.effect(Ports, tree).pipe(
       Layer.provideMerge(rooms.layer),
       Layer.provideMerge([Engine.layer({ ...options, games: [...games, ...(options.games ?? [])] }), Otp.layer]),
-      Layer.provideMerge(Journal.layer({ data, reserveBytes: 1 })),
+      Layer.provideMerge([Journal.layer({ data, reserveBytes: 1 }), History.layer(data)]),
       Layer.provideMerge([
         live ? Layer.empty : TestClock.layer(),
         Logger.layer([Logger.make(({ message }) => void logs.push(String(message)))]),
@@ -62,7 +62,8 @@ export const startNode = async (rooms, options = {}) => {
   }
   onTestFinished(stop)
 
-  const history = History.ofFolder(data)
+  const history = await run(History)
+  const quiet = () => (rooms.settle ?? settle)(run)
   const node = {
     data,
     logs,
@@ -75,9 +76,9 @@ export const startNode = async (rooms, options = {}) => {
     matches: () => run(Stream.runCollect(history.matches())),
     eventsOf: (match) => run(Stream.runCollect(history.events(match))),
     async advance(millis) {
-      await settle()
+      await quiet()
       await run(TestClock.adjust(millis))
-      await settle()
+      await quiet()
     },
     connect(protocol) {
       clients.push(new Client(ports[protocol]))

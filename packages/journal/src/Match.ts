@@ -35,6 +35,8 @@ export interface EntryEvent {
 export interface ConnectionEvent extends Tapped {
   readonly seat: number
   readonly protocol: string
+  /** Set if another node's clock placed it among the entries, which is too rough to check it against them. */
+  readonly unordered?: boolean
 }
 
 /** `restart`: the node started again, so every connection before it is gone. `damaged`: a record cannot be read. */
@@ -53,4 +55,4 @@ export interface RecordedMatch {
 /** Names are the same whatever their letter case, and however their accents were typed. */
 export const sameName = (a: string, b: string): boolean => fold(a) === fold(b)
 
-const fold = (name: string): string => name.trim().normalize("NFC").toLowerCase()
+export const fold = (name: string): string => name.trim().normalize("NFC").toLowerCase()

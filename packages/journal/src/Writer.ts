@@ -104,6 +104,8 @@ export interface Tapped {
   readonly connection: number
   readonly kind: "open" | "in" | "blank" | "out" | "refused" | "late" | "removed" | "seat" | "unseat" | "close"
   readonly text: string
+  /** With `seat`. */
+  readonly place?: { readonly match: string; readonly seat: number; readonly protocol: string } | undefined
 }
 
 export interface Writer {

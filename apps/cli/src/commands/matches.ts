@@ -4,6 +4,7 @@ import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
+import { historyAt, historyFlag } from "../clusterFlags.ts"
 import * as Flags from "../flags.ts"
 import { jsonArray, matchAsJson, print, resultOf } from "../history/output.ts"
 import { parsePeriod, type Period } from "../history/period.ts"
@@ -40,6 +41,7 @@ export const command = Command.make(
   "matches",
   {
     data: Flags.data,
+    cluster: historyFlag,
     game: filter(named("game"), "Only matches of this game"),
     player: filter(named("player"), "Only matches that this player was in"),
     date: filter(period("date"), "Only matches that started on this date"),
@@ -48,14 +50,18 @@ export const command = Command.make(
     last: filter(Flags.integer("last", 1, 1_000_000_000), "Only the latest N of them"),
     json: Flags.json
   },
-  ({ data, game, player, date, since, until, last, json }) => {
-    const matches = History.ofFolder(data).matches({
+  ({ data, cluster, game, player, date, since, until, last, json }) => {
+    const query = {
       game,
       player,
       last,
       since: (date ?? since) && Math.max(date?.from ?? -Infinity, since?.from ?? -Infinity),
       until: Math.min(date?.to ?? Infinity, until?.to ?? Infinity)
-    })
+    }
+    const matches = History.useSync((history) => history.matches(query)).pipe(
+      Stream.unwrap,
+      Stream.provide(historyAt(data, cluster))
+    )
     return print(json ? Stream.concat(jsonArray(Stream.map(matches, matchAsJson)), Stream.make("\n")) : table(matches))
   }
 )

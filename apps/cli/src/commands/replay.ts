@@ -7,6 +7,7 @@ import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
+import { historyAt, historyFlag } from "../clusterFlags.ts"
 import { fail, type Failure } from "../Failure.ts"
 import * as Flags from "../flags.ts"
 import { hint } from "../hint.ts"
@@ -85,6 +86,7 @@ export const command = Command.make(
   {
     id: Argument.String("MATCH").pipe(Argument.withDescription("A match's id, or the start of it"), Argument.optional),
     data: Flags.data,
+    cluster: historyFlag,
     player: Flag.String("player").pipe(
       Flag.withMetavar("NAME"),
       Flag.withDescription("Show only this player's own transcript, which is safe to hand to them"),
@@ -98,18 +100,20 @@ export const command = Command.make(
     everyMatch: Flags.toggle("all", "Check every match, and show only those that do not check"),
     asJson: Flags.json
   },
-  ({ id, data, player, files, everyMatch, asJson }) =>
+  ({ id, data, cluster, player, files, everyMatch, asJson }) =>
     Effect.gen(function* () {
       if (everyMatch) {
         if (Option.isSome(id) || Option.isSome(player)) return yield* fail("--all takes neither a match nor --player.")
         return yield* print(all(yield* rulesWith(files), asJson))
       }
       if (Option.isNone(id))
-        return yield* fail(`Name a match, or give --all; to list them: ${hint("matches", "--data", data)}`)
+        return yield* fail(
+          `Name a match, or give --all; to list them: ${hint("matches", ...(cluster ? ["--cluster", "URL"] : ["--data", data]))}`
+        )
       const match = yield* History.use((history) => history.find(id.value))
       const replay = Option.isSome(player)
         ? Replay.transcript(match, yield* seatOf(match, player.value))
         : Replay.show(match, yield* rulesWith(files))
       yield* print(one(match, replay, asJson))
-    }).pipe(Effect.provide(History.layer(data)))
+    }).pipe(Effect.provide(historyAt(data, cluster)))
 )

@@ -11,6 +11,7 @@ import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import * as Option from "effect/Option"
+import { clusterFlags, clusterOptions } from "../clusterFlags.ts"
 import { fail } from "../Failure.ts"
 import * as Flags from "../flags.ts"
 import { nextSignal } from "../Signals.ts"
@@ -36,6 +37,7 @@ const flags = {
   loveLetterPort: port("love-letter-port", loveLetterDialect.port, "Love Letter's own protocol"),
   nativePort: port("port", Protocol.defaultPort, "the native protocol"),
   web: webFlags,
+  cluster: clusterFlags,
   data: Flags.data,
   moveTimeout: described(Flags.duration("move-timeout"), Duration.seconds(2), "The time for a move"),
   game: Flag.String("game").pipe(
@@ -114,6 +116,7 @@ export const command = Command.make(
       return yield* fail("--demo needs the native protocol, so --port cannot be off.")
     if (given.host.trim() === "") return yield* fail("--host needs an address, such as 127.0.0.1.")
     const web = yield* webOptions(given.web)
+    const cluster = yield* clusterOptions(given.cluster, given.host.trim())
     const games = yield* loadGames(given.game)
 
     const serve = Effect.gen(function* () {
@@ -139,6 +142,7 @@ export const command = Command.make(
     const node = Server.layer({
       ...given,
       web,
+      cluster,
       games,
       ports: {
         native: given.nativePort,

@@ -55,6 +55,7 @@ export const readyMessage = (server: Listening, { featured, games, data, demo, w
   )
   if (native !== undefined) open.push([at(native), `Native protocol: ${games.join(", ")}`])
   if (server.web !== undefined) open.push([at(server.web.port), "HTTP, and the native protocol at /ws"])
+  if (server.cluster !== undefined) open.push([server.cluster, "The cluster's other nodes"])
   return [
     "Croupier is ready. In another terminal, try:",
     "",

@@ -11,10 +11,10 @@ import type { BotMoved } from "./Bots.ts"
 import * as decide from "./decide.ts"
 import { Ledger, run, type Surroundings, type Work } from "./Ledger.ts"
 import { isCurrent, transitionsOf } from "./log.ts"
-import { type Attaching, left, parcel, type Subscriber } from "./Subscribers.ts"
+import { type Attaching, left, parcel } from "./Subscribers.ts"
 
 /** `Lapse`: a held seat's clock or hold may have run out. `Muster`: members have had time to find a new GameServer. */
-interface Alarm {
+export interface Alarm {
   readonly _tag: "Lapse" | "Muster"
 }
 
@@ -29,6 +29,7 @@ export class Keeper {
   readonly around: Surroundings
   readonly #self: Pid<Alarm>
   #alarm: { readonly at: number; readonly timer: Timer.Timer } | undefined = undefined
+  #mustering: Timer.Timer | undefined = undefined
   #outages = 0
 
   constructor(around: Surroundings, self: Pid<Alarm>) {
@@ -38,7 +39,7 @@ export class Keeper {
 
   /** Carries on from the store, if the room is there. */
   load(): Effect.Effect<void> {
-    Timer.sendAfterUnsafe(this.#self, { _tag: "Muster" }, musterMillis)
+    this.#musterAfter(musterMillis)
     return Effect.flatMap(this.around.store.claim(this.around.key), (claim) =>
       claim ? this.#restore(claim) : Effect.void
     )
@@ -82,7 +83,7 @@ export class Keeper {
         )
       }
       case "Down":
-        return this.#vanished(ledger, subscribers.watchedBy(message.monitor), at)
+        return this.#vanished(ledger, message, at)
       case "Lapse":
         return this.#lapse(ledger, at)
       case "Muster":
@@ -117,18 +118,28 @@ export class Keeper {
     return ledger.commit({ t: "strand", at, seats: Room.seatsWhere(ledger.room, ({ hold }) => hold !== null) })
   }
 
+  #musterAfter(millis: number): void {
+    if (this.#mustering) Timer.cancelUnsafe(this.#mustering)
+    this.#mustering = Timer.sendAfterUnsafe(this.#self, { _tag: "Muster" }, millis)
+  }
+
   #muster(ledger: Ledger, at: number): Work {
     const { room } = ledger
     const { subscribers } = this.around
     const missing = Room.seatsWhere(room, ({ id, bot, hold }) => !bot && !hold && !subscribers.get(id))
     if (missing.length === 0) return this.#closeIfDeserted(ledger, at)
-    Timer.sendAfterUnsafe(this.#self, { _tag: "Muster" }, 0)
+    this.#musterAfter(0)
     return ledger.commit(decide.muster(room, missing, at))
   }
 
-  #vanished(ledger: Ledger, subscriber: Subscriber | undefined, at: number): Work {
+  #vanished(ledger: Ledger, { monitor, reason }: Down, at: number): Work {
+    const subscriber = this.around.subscribers.watchedBy(monitor)
     if (subscriber === undefined) return undefined
     this.around.subscribers.remove(subscriber.member)
+    if (subscriber.relayed && reason !== "normal") {
+      ledger.announce()
+      return void this.#musterAfter(musterMillis)
+    }
     if (subscriber.seat === null) return this.#spectatorLeft(ledger, at)
     return ledger.commit(decide.drop(ledger.room, subscriber.seat, false, at))
   }
@@ -183,6 +194,9 @@ export class Keeper {
     ledger.absorb(transitions)
     ledger.announce()
     const { room } = ledger
+    const held = claim.inherited ? Room.seatsWhere(room, ({ hold }) => hold !== null) : []
+    // Nobody could resume while the room was between nodes.
+    if (held.length > 0 && !room.closed) return run(() => ledger.commit({ t: "strand", at: engine.now(), seats: held }))
     if (!claim.orphaned) return bots.prompt(room)
     return room.closed ? ledger.release() : run(() => ledger.commit(decide.afterRestart(room, engine.now())))
   }

@@ -88,7 +88,7 @@ export class Ledger {
       return this.#failed(entry, asker, defect)
     }
     if ("code" in plan) return this.#refused(entry, asker, plan)
-    const stored = store.append(key, this.#epoch, plan.records)
+    const stored = store.append(key, this.#epoch, plan.records, plan.transitions.at(-1)!.room)
     if (typeof stored === "boolean") return this.#publish(plan, stored)
     return Effect.flatMap(stored, (committed) => run(() => this.#publish(plan, committed)))
   }
@@ -188,7 +188,7 @@ export class Ledger {
   }
 }
 
-const summaryOf = (room: Room.Room, spectators: number): Summary => {
+export const summaryOf = (room: Room.Room, spectators: number): Summary => {
   const phase = Room.phase(room)
   const members = room.seats.filter((member) => member !== null)
   const welcoming = phase !== "playing" && members.length < room.seats.length && members.every(({ ready }) => ready)

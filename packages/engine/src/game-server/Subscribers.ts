@@ -14,6 +14,7 @@ export interface Subscriber extends Update.Audience {
   readonly member: string
   readonly pid: Pid<Delivery>
   readonly hosts: boolean
+  readonly relayed: boolean
 }
 
 export interface Parcel {
@@ -21,12 +22,13 @@ export interface Parcel {
   readonly delivery: Delivery
 }
 
-export const subscriber = ({ member, from, views, intent }: Attaching, seat: number | null): Subscriber => ({
+export const subscriber = ({ member, from, views, intent, relayed }: Attaching, seat: number | null): Subscriber => ({
   member,
   pid: from,
   seat,
   views,
-  hosts: intent._tag === "Host"
+  hosts: intent._tag === "Host",
+  relayed: relayed === true
 })
 
 export const parcel = (

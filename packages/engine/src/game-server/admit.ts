@@ -97,7 +97,15 @@ export const admit = (around: Surroundings, ledger: Ledger, request: Attaching):
     case "Resume": {
       if (engine.mode !== "running") return turnAway(around, request, engine.closedForPlay!)
       const [seat] = Room.seatsWhere(room, ({ token }) => token === intent.token)
-      return seat === undefined ? deny(around, request) : ledger.commit({ t: "resume", at, seat, member }, enter(seat))
+      if (seat === undefined) return deny(around, request)
+      const resume = (): Work => ledger.commit({ t: "resume", at: engine.now(), seat, member }, enter(seat))
+      const { id, hold } = room.seats[seat]!
+      if (hold || subscribers.get(id) || Room.phase(room) !== "playing") return resume()
+      // It is back before the muster has found that it went with its node, and is owed a whole clock all the same.
+      return Effect.andThen(
+        run(() => ledger.commit({ t: "strand", at, seats: [seat] })),
+        run(() => (ledger.finished ? undefined : resume()))
+      )
     }
     case "Watch":
       return watch(around, ledger, request)

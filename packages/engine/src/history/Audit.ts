@@ -66,8 +66,9 @@ export class Audit {
     if (!this.#course || this.#unchecked !== undefined || this.#derailed) return undefined
     try {
       if (event.kind === "entry") return this.#entry(this.#course.game, event)
-      if ("connection" in event) this.#record(this.#course, event)
-      else {
+      if ("connection" in event) {
+        if (!event.unordered) this.#record(this.#course, event)
+      } else {
         this.#holders.clear()
         this.#arrivals.clear()
       }

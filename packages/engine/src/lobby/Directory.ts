@@ -2,11 +2,13 @@ import * as Context from "effect/Context"
 import * as Layer from "effect/Layer"
 import type { Summary } from "../messages.ts"
 
-class Table {
+export class Table {
   readonly #rooms = new Map<string, Summary>()
   /** By queue, then by key, in the order in which they began to wait. */
   readonly #vacancies = new Map<string, Map<string, Summary>>()
   #tables = 0
+  /** Called when the number of a room's spectators changes. */
+  onSpectators: ((key: string) => void) | undefined = undefined
 
   get size(): number {
     return this.#rooms.size
@@ -33,6 +35,7 @@ class Table {
       if (queue.size === 0) this.#vacancies.delete(was)
     }
     if (summary === undefined) return void this.#rooms.delete(key)
+    if (summary.spectators !== (this.#rooms.get(key)?.spectators ?? 0)) this.onSpectators?.(key)
     this.#rooms.set(key, summary)
     if (summary.vacancy === null) return
     this.#vacancies.set(summary.vacancy, (this.#vacancies.get(summary.vacancy) ?? new Map()).set(key, summary))

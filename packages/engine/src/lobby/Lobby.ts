@@ -4,7 +4,7 @@ import type { Application, Assignment } from "../messages.ts"
 import { keyOf, refusal } from "../room/Settings.ts"
 import { Directory } from "./Directory.ts"
 
-interface Lapsed {
+export interface Lapsed {
   readonly _tag: "Lapsed"
   readonly member: string
 }
@@ -21,22 +21,30 @@ const promiseMillis = 5000
 
 const stay = refusal("full", "No room has waited longer")
 
-class Places {
+/** What the lobby must know of the rooms. */
+export type Vacancies = Pick<Directory["Service"], "get" | "vacancies" | "newName">
+
+export class Places {
   readonly #self: Pid<Lapsed>
-  readonly #directory: Directory["Service"]
+  readonly #directory: Vacancies
   readonly #byMember = new Map<string, Promised>()
   /** By queue, then by room. */
   readonly #coming = new Map<string, Map<string, Set<Application>>>()
   /** The keys of the rooms whose only player is moving out. */
   readonly #emptying = new Set<string>()
 
-  constructor(self: Pid<Lapsed>, directory: Directory["Service"]) {
+  constructor(self: Pid<Lapsed>, directory: Vacancies) {
     this.#self = self
     this.#directory = directory
   }
 
   get held(): number {
     return this.#byMember.size
+  }
+
+  /** The keys of the rooms that someone is on the way to. */
+  get expecting(): Array<string> {
+    return Array.from(this.#byMember.values(), ({ application: { game }, room }) => keyOf({ game, room }))
   }
 
   assign(application: Application): Assignment {

@@ -12,7 +12,7 @@ import type { Prompt, Update } from "../room/Update.ts"
 import type { Link, Rooms } from "../Rooms.ts"
 import { type Interrupted, MoveClock } from "./MoveClock.ts"
 
-interface Dial {
+export interface Dial {
   readonly _tag: "Dial"
   readonly member: string
 }
@@ -106,15 +106,16 @@ export class Membership {
           link.send({ _tag: "Attach", member: this.id, intent: this.#intent, views: this.#views, after: this.#after })
         })
       default:
-        return this.#lose()
+        return this.#lose(message._tag === "Lost" ? message.since : undefined)
     }
   }
 
-  #lose(): void {
+  #lose(since: number | undefined): void {
     if (this.#link === undefined) return
     this.#link.close()
     this.#link = undefined
     this.#attached = false
+    if (since !== undefined && this.due !== undefined && this.clock.rewind(since, this.overdue)) this.overdue = false
     this.clock.suspend()
     if (++this.#losses > mostLosses) return this.#end({ why: "closed", reason: "the room keeps failing" })
     const dial: Dial = { _tag: "Dial", member: this.id }

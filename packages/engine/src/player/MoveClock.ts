@@ -47,8 +47,22 @@ export class MoveClock {
     this.#state = "suspended"
   }
 
+  /** Suspends a clock that is running or has `runOut` as it stood at an earlier time, if it had any left then. */
+  rewind(at: number, runOut: boolean): boolean {
+    if ((this.#state !== "running" && !runOut) || at >= this.deadline) return false
+    this.stop()
+    this.#millis = Math.min(this.#millis, this.deadline - at)
+    this.#state = "suspended"
+    return true
+  }
+
   resume(): void {
     if (this.#state === "suspended") this.start(this.#millis)
+  }
+
+  /** How many milliseconds ago the last prompt was written. */
+  get elapsed(): number {
+    return this.#state === "starting" ? 0 : this.#millis - (this.deadline - this.#engine.now())
   }
 
   /** Whether an `Interrupted` message means that the seat's time is up. */

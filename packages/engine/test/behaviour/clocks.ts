@@ -53,13 +53,13 @@ export const clocks = (start) => {
     await node.advance(50)
     expect(await silent.ask("CHOOSE HANDMAIDEN")).toBe("ERROR")
     await silent.toEnd()
-    const events = await node.eventsOf((await node.matches())[0])
-    const notes = events.filter(({ kind }) => ["removed", "late", "refused"].includes(kind))
-    expect(notes.map(({ kind, text }) => `${kind}: ${text}`)).toEqual([
-      "removed: missed the clock",
-      expect.stringMatching(/^late: 50\b/),
-      "refused: The clock had run out"
-    ])
+    const notes = async () =>
+      (await node.eventsOf((await node.matches())[0]))
+        .filter(({ kind }) => ["removed", "late", "refused"].includes(kind))
+        .map(({ kind, text }) => `${kind}: ${text}`)
+    await expect
+      .poll(notes)
+      .toEqual(["removed: missed the clock", expect.stringMatching(/^late: 50\b/), "refused: The clock had run out"])
   })
 
   it("fires nothing after both players have left just before the deadline", async () => {

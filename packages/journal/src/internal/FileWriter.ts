@@ -223,8 +223,9 @@ export class FileWriter implements Writer {
   #showTaps(tick: string): void {
     scan(Buffer.from(tick), {}, (record, at) => {
       const described = describe(record)
+      const taken = record[1] === "seat" && { place: { match: record[2], seat: record[3], protocol: record[4] } }
       try {
-        if (described) for (const tap of this.#taps) tap({ at, connection: record[0], ...described })
+        if (described) for (const tap of this.#taps) tap({ at, connection: record[0], ...described, ...taken })
       } catch (defect) {
         this.#onDefect(defect)
       }

@@ -1,0 +1,109 @@
+/** Sockets between nodes: TLS with a pre-shared key, so each end proves that it has the secret and no certificate exists. */
+import * as NodeSocket from "@effect/platform-node/NodeSocket"
+import * as NodeSocketServer from "@effect/platform-node/NodeSocketServer"
+import { RpcClientProtocol } from "effect/cluster/Runners"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as RpcClient from "effect/rpc/RpcClient"
+import { RpcSerialization } from "effect/rpc/RpcSerialization"
+import * as Schedule from "effect/Schedule"
+import type * as Scope from "effect/Scope"
+import { Socket, SocketError, SocketOpenError } from "effect/socket/Socket"
+import type { SocketServer } from "effect/socket/SocketServer"
+import { SqlClient } from "effect/sql/SqlClient"
+import type { SqlError } from "effect/sql/SqlError"
+import { randomBytes } from "node:crypto"
+import { connect, type TLSSocket } from "node:tls"
+import { ClusterError } from "../ClusterError.ts"
+import { explain } from "../Database.ts"
+
+/**
+ * One suite, which is forward-secret and has no certificate. Under TLS 1.3 a server may pass the key over and show a
+ * certificate instead, so that version is left out.
+ */
+export const suite = { ciphers: "ECDHE-PSK-CHACHA20-POLY1305", minVersion: "TLSv1.2", maxVersion: "TLSv1.2" } as const
+
+/** The first node to ask makes it. */
+export const sharedSecret: Effect.Effect<Uint8Array, SqlError, SqlClient> = Effect.gen(function* () {
+  const sql = yield* SqlClient
+  yield* sql`INSERT INTO croupier_secret (secret) VALUES (${randomBytes(32)}) ON CONFLICT DO NOTHING`
+  const [row] = yield* sql<{ secret: Uint8Array }>`SELECT secret FROM croupier_secret`
+  return row!.secret
+})
+
+export const listen = (
+  secret: Uint8Array,
+  host: string,
+  port: number
+): Effect.Effect<SocketServer["Service"], ClusterError, Scope.Scope> =>
+  NodeSocketServer.makeTls({
+    ...suite,
+    host,
+    port,
+    noDelay: true,
+    handshakeTimeout: 5000,
+    pskCallback: () => secret
+  }).pipe(
+    Effect.mapError(
+      ({ reason }) => new ClusterError({ message: `Cannot listen for other nodes: ${explain(reason)}.` })
+    ),
+    Effect.map((server) => ({
+      address: server.address,
+      // A peer that goes away is no error of this node's, and a frozen one must not hold up its stop.
+      run: (handler) =>
+        server.run((socket) =>
+          Effect.flatMap(Effect.serviceOption(NodeSocket.NetSocket), (connection) =>
+            Effect.ensuring(
+              Effect.ignoreCause(handler(socket)),
+              Effect.sync(() => connection.valueOrUndefined?.destroy())
+            )
+          )
+        )
+    }))
+  )
+
+/** `NodeSocket.makeTls` leaves Nagle's algorithm on, which would hold a call back behind an unanswered one. */
+export const dial = (
+  secret: Uint8Array,
+  host: string,
+  port: number
+): Effect.Effect<TLSSocket, SocketError, Scope.Scope> => {
+  const options = {
+    ...suite,
+    host,
+    port,
+    pskCallback: () => ({ psk: secret, identity: "croupier" }),
+    // There is no certificate to hold a name: the handshake itself fails without the secret.
+    checkServerIdentity: () => undefined
+  }
+  return Effect.flatMap(
+    Effect.acquireRelease(
+      Effect.sync(() => connect(options).setNoDelay()),
+      (connection) => Effect.sync(() => connection.destroy())
+    ),
+    (connection) =>
+      Effect.callback((resume) => {
+        connection.once("secureConnect", () => resume(Effect.succeed(connection)))
+        connection.on("error", (cause) =>
+          resume(Effect.fail(new SocketError({ reason: new SocketOpenError({ kind: "Unknown", cause }) })))
+        )
+      })
+  )
+}
+
+export const layerDialling = (secret: Uint8Array): Layer.Layer<RpcClientProtocol, never, RpcSerialization> =>
+  Layer.effect(
+    RpcClientProtocol,
+    Effect.map(RpcSerialization, (serialization) => ({
+      codecFor: serialization.codecFor,
+      make: Effect.fnUntraced(function* ({ host, port }) {
+        const socket = yield* NodeSocket.fromDuplex(dial(secret, host, port), { openTimeout: "2 seconds" })
+        // A frozen peer keeps its sockets open, and only the pings find it out.
+        return yield* RpcClient.makeProtocolSocket({
+          pingInterval: "500 millis",
+          pingTimeout: "2 seconds",
+          retryPolicy: Schedule.spaced("250 millis")
+        }).pipe(Effect.provideService(Socket, socket), Effect.provideService(RpcSerialization, serialization))
+      })
+    }))
+  )
