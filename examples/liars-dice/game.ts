@@ -29,7 +29,8 @@ const move = Game.parsed<Move>({
 const firstIn = (cups: State["cups"], seat: Game.Seat): Game.Seat =>
   cups[seat % cups.length]!.length > 0 ? seat % cups.length : firstIn(cups, seat + 1)
 
-const roll = (sizes: ReadonlyArray<number>, starter: Game.Seat, { random, emit }: Game.Table): State => {
+const roll = (sizes: ReadonlyArray<number>, starter: Game.Seat, { randomFor, emit }: Game.Table): State => {
+  const random = randomFor(`${sizes.reduce((sum, size) => sum + size)} dice`)
   const cups = sizes.map((size) => Array.from({ length: size }, () => random.int(1, 6)).sort())
   cups.forEach((cup, seat) => {
     if (cup.length > 0) emit(`You rolled ${cup.join(" ")}.`, seat)

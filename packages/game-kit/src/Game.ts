@@ -28,6 +28,8 @@ export interface Table<Event = string> {
   /** Names, by seat. */
   readonly players: ReadonlyArray<string>
   readonly random: Random
+  /** Chance that follows from the match's seed and this label alone, such as `round 3`, whatever has been played. */
+  randomFor(label: string): Random
   /** Tells the seats in `to` what happened; without `to`, every seat and every spectator. */
   emit(event: Event, to?: Seat | ReadonlyArray<Seat>): void
 }

@@ -75,6 +75,7 @@ class Table<Event> implements Game.Turn<Event> {
   readonly timedOut: boolean
   readonly players: ReadonlyArray<string>
   readonly random: Random.Random
+  readonly randomFor: (label: string) => Random.Random
   readonly events: Array<Addressed<Event>> = []
   promptsAll = false
 
@@ -83,6 +84,7 @@ class Table<Event> implements Game.Turn<Event> {
     this.players = players
     this.seat = seat
     this.random = Random.make(seed, inputs + 1)
+    this.randomFor = (label) => Random.make(seed, `for ${label}`)
   }
 
   readonly emit = (event: Event, to?: Game.Seat | ReadonlyArray<Game.Seat>): void => {
@@ -160,7 +162,8 @@ export const start = <State, Event>(
   // The set-up counts as input 0, made by no seat.
   const before: Match = { seed, players, state: null, inputs: -1, turns: [], out: [], ending: null }
   const table = new Table<Event>(before, -1)
-  const state = game.rules.setup({ players, options, rematch, random: table.random, emit: table.emit })
+  const { random, randomFor, emit } = table
+  const state = game.rules.setup({ players, options, rematch, random, randomFor, emit })
   return settle(game, before, state, table)
 }
 

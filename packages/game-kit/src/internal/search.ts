@@ -63,6 +63,10 @@ export function* search(game: Game.Any, sight: Sight<unknown, unknown>): Thought
       certain = false
       return random
     },
+    randomFor: () => {
+      certain = false
+      return random
+    },
     emit: nothing,
     promptAgain: nothing
   }

@@ -73,9 +73,10 @@ const startTurn = (game: Draft, { emit }: Table): void => {
 }
 
 const startRound = (game: Draft, table: Table): void => {
-  const order = table.random.shuffle(allSeats)
-  const [aside, ...rest] = table.random.shuffle(deck)
   game.round++
+  const random = table.randomFor(`round ${game.round}`)
+  const order = random.shuffle(allSeats)
+  const [aside, ...rest] = random.shuffle(deck)
   game.aside = aside!
   game.deck = rest.slice(seats)
   game.turn = 0
