@@ -6,6 +6,7 @@ import * as Effect from "effect/Effect"
 import { Engine } from "./Engine.ts"
 import type { Session, SessionMessage } from "./player/Session.ts"
 import type { Usher } from "./player/Usher.ts"
+import type { Witness } from "./player/Witness.ts"
 import { DialectSession } from "./protocols/DialectSession.ts"
 import { errorLine, NativeSession } from "./protocols/NativeSession.ts"
 import { keyOf, refusal } from "./room/Settings.ts"
@@ -16,6 +17,7 @@ export type Protocol = "native" | Dialect.Dialect
 export interface Options {
   /** Seats the player in place of the lobby and of the room that it names. */
   readonly usher?: Usher | undefined
+  readonly witness?: Witness | undefined
 }
 
 interface Arrival extends Options {
@@ -29,8 +31,8 @@ const carryOn = (session: Session): GenServer.Step<Session> => {
 }
 
 const Player = GenServer.make("Player", {
-  *init({ connection, protocol, usher }: Arrival, self: Pid<SessionMessage>) {
-    const setup = { self, connection, usher, engine: yield* Engine, rooms: yield* Rooms }
+  *init({ connection, protocol, usher, witness }: Arrival, self: Pid<SessionMessage>) {
+    const setup = { self, connection, usher, witness, engine: yield* Engine, rooms: yield* Rooms }
     const session = protocol === "native" ? new NativeSession(setup) : new DialectSession(setup, protocol)
     session.greet()
     return carryOn(session)
@@ -52,9 +54,9 @@ const Player = GenServer.make("Player", {
 
 /** For `Listener.make`: a Player for each connection. */
 export const serve =
-  (protocol: Protocol, { usher }: Options = {}) =>
+  (protocol: Protocol, { usher, witness }: Options = {}) =>
   (connection: Connection.Connection): Supervisor.ChildSpec<HasPid, Engine | Rooms | Otp.Otp | Process.Current> =>
-    Player.child({ connection, protocol, usher }, { label: `player:${connection.peer}` })
+    Player.child({ connection, protocol, usher, witness }, { label: `player:${connection.peer}` })
 
 /** For `Port.open`: what a client that a cap turns away is told. */
 export const refusalLine =

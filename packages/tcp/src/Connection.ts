@@ -35,6 +35,8 @@ export interface Peer {
 }
 
 export interface Connection extends Peer {
+  /** Whether either side has hung up and nothing is left to read. It is known without a `read`. */
+  readonly spent: boolean
   /** The next input, or `undefined` if there is none yet. `Closed` comes after the last line, and then for ever. */
   read(): Input | undefined
   /** Sets the one listener that hears when `read`, having given `undefined`, is worth calling again. */
@@ -84,6 +86,10 @@ class StreamConnection implements Connection {
     stream.on("error", (error: NodeJS.ErrnoException) =>
       this.finish(`the connection failed (${error.code ?? error.message})`)
     )
+  }
+
+  get spent(): boolean {
+    return this.cutOff || (this.reason !== undefined && this.framer.buffered === 0)
   }
 
   read(): Input | undefined {

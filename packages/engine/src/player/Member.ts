@@ -14,7 +14,7 @@ import { addressIn, tokenFor } from "./token.ts"
 import { type Applicant, byLobby, type Placement, type Usher } from "./Usher.ts"
 
 /** Something to wait for, in the member's own process and ahead of its later mail. */
-interface Errand {
+export interface Errand {
   readonly _tag: "Errand"
   readonly run: Effect.Effect<void>
 }
@@ -54,6 +54,11 @@ export abstract class Member implements Owner {
 
   abstract updated(update: Update): void
   abstract ended(gone: Gone): void
+
+  /** Whether it is seated by an `Usher` of its own, and not by the lobby. */
+  protected get ushered(): boolean {
+    return this.#usher !== undefined
+  }
 
   /** The room that it is in. */
   get stay(): Membership | undefined {
@@ -116,11 +121,12 @@ export abstract class Member implements Owner {
     this.membership = new Membership(this, member, address, intent, this.#views, answered)
   }
 
-  #sit(member: string, wish: Wish, { room, settings, seat }: Placement, answered: Answered, attempt: number): void {
-    const { game, name } = wish
+  #sit(member: string, wish: Wish, placement: Placement, answered: Answered, attempt: number): void {
+    const { game } = wish
+    const { room, settings, seat, name = wish.name, resumable = true } = placement
     const fromLobby = this.#usher === undefined && wish.room === undefined
     this.token = this.#views ? tokenFor({ game: game.name, room }) : undefined
-    const token = this.token === undefined ? null : Token.hash(this.token)
+    const token = this.token === undefined || !resumable ? null : Token.hash(this.token)
     const seated = (refused: Refusal | undefined): void => {
       if (fromLobby) this.errand(this.rooms.settle(member), () => {})
       const overtaken = refused?.code === "full" || (refused?.code === "name-taken" && !settings.exclusive)

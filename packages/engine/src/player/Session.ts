@@ -6,7 +6,9 @@ import type * as Effect from "effect/Effect"
 import type { Gone } from "../messages.ts"
 import type { Update } from "../room/Update.ts"
 import { Member, type MemberMessage, type Services } from "./Member.ts"
+import type { Answered } from "./Membership.ts"
 import type { Usher } from "./Usher.ts"
+import type { Witness } from "./Witness.ts"
 
 interface Notice {
   readonly _tag: "Readable" | "HungUp"
@@ -23,6 +25,7 @@ export interface Setup extends Services {
   readonly self: Pid<SessionMessage>
   readonly connection: Connection.Connection
   readonly usher: Usher | undefined
+  readonly witness: Witness | undefined
 }
 
 const mostBadLines = 100
@@ -36,6 +39,9 @@ export abstract class Session extends Member {
   readonly protocol: string
   readonly connection: Connection.Connection
   protected readonly log: Journal.Connection
+  readonly #witness: Witness | undefined
+  /** The line in hand, unless it is a late move. */
+  #heard: string | undefined = undefined
   #state: "open" | "closing" | "closed" = "open"
   #notified = false
   #inMatch = false
@@ -47,6 +53,7 @@ export abstract class Session extends Member {
   constructor(setup: Setup, protocol: string, views: boolean) {
     const { self, connection, engine } = setup
     super(self, setup, views, setup.usher)
+    this.#witness = setup.witness
     this.protocol = protocol
     this.connection = connection
     this.log = engine.journal.connect(
@@ -138,6 +145,7 @@ export abstract class Session extends Member {
 
   protected refuse(lines: ReadonlyArray<string>, reason: string): void {
     this.log.refused(reason)
+    if (this.#inMatch && this.#heard !== undefined) this.#witness?.refused(this.#heard, reason)
     this.say(lines)
     if (++this.#badLines <= mostBadLines) return
     const why = `sent ${this.#badLines} bad lines in a row`
@@ -148,9 +156,22 @@ export abstract class Session extends Member {
   /** Call it for each move. It tells whether this is the first since a missed clock, and records how late it is. */
   protected noteIfLate(): boolean {
     if (this.#missedAt === undefined) return false
-    this.log.late(this.engine.now() - this.#missedAt)
-    this.#missedAt = undefined
+    const millis = this.engine.now() - this.#missedAt
+    this.log.late(millis)
+    this.#witness?.late(millis)
+    this.#missedAt = this.#heard = undefined
     return true
+  }
+
+  /** Wraps what takes the room's answer to a move, so that the witness hears of it. */
+  protected witnessed(move: string, answered: Answered): Answered {
+    const witness = this.#witness
+    if (witness === undefined || this.stay === undefined) return answered
+    const { elapsed } = this.stay.clock
+    return (refused) => {
+      if (refused === undefined) witness.moved(move, elapsed)
+      answered(refused)
+    }
   }
 
   protected forgetMissedClock(): void {
@@ -179,6 +200,7 @@ export abstract class Session extends Member {
 
   #take(text: string, wellFormed: boolean): void {
     this.log.received(text)
+    this.#heard = text
     this.line(text, wellFormed)
   }
 

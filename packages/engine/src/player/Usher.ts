@@ -23,6 +23,10 @@ export interface Placement {
   readonly settings: Settings
   /** By default the first that is free. */
   readonly seat?: number | undefined
+  /** By default the player's own. */
+  readonly name?: string | undefined
+  /** With `false`, a lost connection gives the seat up at once, and its token resumes nothing. */
+  readonly resumable?: boolean | undefined
 }
 
 /** It may take as long as it likes: the player's answer waits. */

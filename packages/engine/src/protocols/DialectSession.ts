@@ -53,7 +53,8 @@ export class DialectSession extends Session {
       return this.regroup(wish, Settings.queued(this.protocol, wish.game, wish.settings), this.#placed)
     }
     if (stay.due !== undefined && this.#ahead.length > 0) {
-      stay.ask({ _tag: "Move", move: this.#ahead[0]!, turn: stay.due }, this.#movedAhead)
+      const move = this.#ahead[0]!
+      stay.ask({ _tag: "Move", move, turn: stay.due }, this.witnessed(move, this.#movedAhead))
     }
   }
 
@@ -114,7 +115,7 @@ export class DialectSession extends Session {
       if (this.#ahead.push(move) > typeAhead) this.hangUp(`typed more than ${typeAhead} moves ahead`)
     } else if (late) this.#refuse("The clock had run out")
     else if (stay === undefined) this.#refuse(this.name === undefined ? "Not logged in" : "Out of the game")
-    else stay.ask({ _tag: "Move", move, turn: undefined }, this.#moved)
+    else stay.ask({ _tag: "Move", move, turn: undefined }, this.witnessed(move, this.#moved))
   }
 
   #refuse(reason: string): void {

@@ -22,6 +22,7 @@ export class NativeSession extends Session {
   #toldOver = false
   /** Whether its room was closed around it. It cannot know, so it may still say `LEAVE`. */
   #evicted = false
+  #joined: Extract<NativeCommand, { verb: "JOIN" }> | undefined = undefined
 
   constructor(setup: Setup) {
     super(setup, "native", true)
@@ -77,6 +78,8 @@ export class NativeSession extends Session {
         this.noteIfLate()
         return this.#askAsSeat({ _tag: "Move", move: command.move, turn: command.turn })
       case "AGAIN":
+        // An usher's room closes after its match, and the usher has the next.
+        if (this.ushered && this.#evicted && !this.stay && this.#joined) return this.#goToRoom(this.#joined)
         return this.#askAsSeat({ _tag: "Again" })
       case "LEAVE":
         return this.#leave()
@@ -108,6 +111,7 @@ export class NativeSession extends Session {
     if (command.verb === "WATCH") return this.enter(game, command.room, { _tag: "Watch" }, this.#watching)
     const settings = read(game, command.options, engine.clock)
     if (Result.isFailure(settings)) return settings.failure
+    this.#joined = command
     this.join(
       { name: name!, game, room: command.room, settings: settings.success, protocol: this.protocol },
       this.#seated
@@ -125,7 +129,7 @@ export class NativeSession extends Session {
     const { stay } = this
     if (stay === undefined && this.#evicted) return refusal("finished", "The room is closed")
     if (stay === undefined || stay.seat === null) return refusal("not-seated", "JOIN a room first")
-    stay.ask(command, this.#answer)
+    stay.ask(command, command._tag === "Move" ? this.witnessed(command.move, this.#answer) : this.#answer)
   }
 
   readonly #answer: Answered = (refused) => {

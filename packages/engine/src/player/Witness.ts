@@ -1,0 +1,9 @@
+/** Hears how one connection conducts itself in its matches. No method may throw. */
+export interface Witness {
+  /** A move was accepted. It was read this many milliseconds after its prompt was written. */
+  moved(move: string, millis: number): void
+  /** A line was refused, for a reason other than the clock. */
+  refused(line: string, reason: string): void
+  /** A move came this many milliseconds after its deadline. */
+  late(millis: number): void
+}
