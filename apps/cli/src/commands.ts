@@ -14,6 +14,7 @@ export const commands: Readonly<Record<string, Entry>> = {
   play: { summary: "Play a game against bots or friends", load: () => import("./commands/play.ts") },
   client: { summary: "Talk to any server of the three protocols", load: () => import("./commands/client.ts") },
   bot: { summary: "Fill seats with bots", load: () => import("./commands/bot.ts") },
+  tournament: { summary: "Run bots against each other and rank them", load: () => import("./commands/tournament.ts") },
   referee: { summary: "Check your Love Letter server against the rules", load: () => import("./commands/referee.ts") },
   saboteur: { summary: "Try to cheat and break your Love Letter server", load: () => import("./commands/saboteur.ts") },
   matches: { summary: "List past matches", load: () => import("./commands/matches.ts") },

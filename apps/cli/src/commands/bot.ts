@@ -1,4 +1,3 @@
-import { games } from "@croupier/games"
 import { printable } from "@croupier/otp/printable"
 import { Bots } from "@croupier/terminal"
 import * as Argument from "effect/cli/Argument"
@@ -6,22 +5,9 @@ import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
-import { existsSync } from "node:fs"
 import { host, maybe, millis, roomOptions, seed } from "../clientFlags.ts"
-import { fail } from "../Failure.ts"
+import { findGame } from "../findGame.ts"
 import * as Flags from "../flags.ts"
-
-const findGame = Effect.fnUntraced(function* (nameOrFile: string) {
-  const bundled = games.find(({ name }) => name === nameOrFile.trim().toLowerCase())
-  if (bundled !== undefined) return bundled
-  if (!existsSync(nameOrFile)) {
-    return yield* fail(
-      `There is no game ${nameOrFile}: choose ${games.map(({ name }) => name).join(", ")}, or give a game's file.`
-    )
-  }
-  const { loadGame } = yield* Effect.promise(() => import("../loadGame.ts"))
-  return yield* loadGame(nameOrFile)
-})
 
 export const command = Command.make(
   "bot",

@@ -3,7 +3,7 @@ import { Shutdown } from "@croupier/engine"
 import type { Game } from "@croupier/game-kit"
 import { games as bundled, loveLetter, loveLetterDialect, rpslsDialect } from "@croupier/games"
 import { formatRecord, formatTime, Journal } from "@croupier/journal"
-import { type PortError, Server } from "@croupier/server"
+import { Server } from "@croupier/server"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import * as Console from "effect/Console"
@@ -14,6 +14,7 @@ import * as Option from "effect/Option"
 import { clusterFlags, clusterOptions } from "../clusterFlags.ts"
 import { fail } from "../Failure.ts"
 import * as Flags from "../flags.ts"
+import { portFailure } from "../portFailure.ts"
 import { nextSignal } from "../Signals.ts"
 import { localAddress, readyMessage } from "../start/ready.ts"
 import { webFlags, webOptions } from "../start/webFlags.ts"
@@ -75,12 +76,6 @@ const loadGames = Effect.fnUntraced(function* (files: ReadonlyArray<string>) {
   }
   return games
 })
-
-const cure = ({ protocol, cause }: PortError): string => {
-  const flag = protocol === "native" ? "--port" : `--${protocol}-port`
-  if (cause.code === "EADDRINUSE") return `stop what is using it, or choose another with ${flag}`
-  return cause.code === "EACCES" ? `choose another with ${flag}` : "choose another with --host"
-}
 
 /** A terminal that cannot keep up must not fill the node's memory. The journal has every line. */
 const mostUnprinted = 1024 * 1024
@@ -152,11 +147,7 @@ export const command = Command.make(
       clock: Duration.toMillis(given.moveTimeout),
       seed: Option.getOrUndefined(given.seed)
     })
-    yield* serve.pipe(
-      Effect.scoped,
-      Effect.provide(node),
-      Effect.catchTag("PortError", (error) => fail(`${error.message}; ${cure(error)}.`))
-    )
+    yield* serve.pipe(Effect.scoped, Effect.provide(node), Effect.catchTag("PortError", portFailure))
     yield* Console.log("Croupier has stopped.")
   })
 )

@@ -2,3 +2,4 @@
 export { attach, type Connection, type Target } from "./connection.ts"
 export { runPrompt } from "./prompt.ts"
 export { runLine, runPiped } from "./run.ts"
+export * as Text from "./text.ts"
