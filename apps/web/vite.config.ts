@@ -3,7 +3,7 @@ import { defineConfig } from "vite"
 
 const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url))
 
-const node = "http://127.0.0.1:4000"
+const node = `http://127.0.0.1:${process.env.CROUPIER_WEB_PORT ?? 4000}`
 
 export default defineConfig({
   root: here("."),

@@ -41,7 +41,7 @@ export const readyMessage = (server: Listening, { featured, games, data, demo, w
   const local = localAddress(host)
   const { native, rpsls } = ports
   const at = (port: number): string => (host.includes(":") ? `[${host}]:${port}` : `${host}:${port}`)
-  const where = [...(local === "127.0.0.1" ? [] : ["--host", local])]
+  const where = local === "127.0.0.1" ? [] : ["--host", local]
   if (native !== undefined && native !== Protocol.defaultPort) where.push("--port", String(native))
   const folder = data === defaultData ? [] : ["--data", resolve(data)]
 

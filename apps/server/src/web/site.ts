@@ -95,8 +95,13 @@ export const handler = Effect.fnUntraced(function* (
 ): Effect.fn.Return<RequestListener, never, SiteServices | Scope.Scope> {
   const services = yield* Layer.build(Layer.merge(NodeHttpServer.layerHttpServices, Health.layer()))
   const router = yield* HttpRouter.toHttpEffect(HttpRouter.addAll(routes(site))).pipe(
-    // The pages' addresses are relative, and would not resolve from `/observer/`.
-    Effect.provideService(HttpRouter.RouterConfig, { ignoreTrailingSlash: false }),
+    // One spelling for each path: the pages' relative addresses depend on it, and so does a proxy that guards one.
+    Effect.provideService(HttpRouter.RouterConfig, {
+      caseSensitive: true,
+      ignoreTrailingSlash: false,
+      ignoreDuplicateSlashes: false,
+      useSemicolonDelimiter: false
+    }),
     Effect.provideContext(services),
     Effect.orDie
   )

@@ -24,6 +24,7 @@ it("serves Prometheus text with no name or secret in it", async () => {
   expect(body).toMatch(/^croupier_matches 1$/m)
   expect(body).toMatch(/^# TYPE croupier_messages_total counter$/m)
   for (const secret of ["Wilhelmina", "parlour", token, node.secret]) expect(body).not.toContain(secret)
+  for (const path of ["/METRICS", "/metrics/", "/metrics;x"]) expect((await node.http(path)).status).toBe(404)
   expect((await node.http("/metrics")).body).toMatch(/^croupier_restarts_total 0$/m)
 })
 
