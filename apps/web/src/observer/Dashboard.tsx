@@ -1,7 +1,7 @@
 import type { VNode } from "preact"
 import { useEffect, useState } from "preact/hooks"
 import { Masthead } from "../shared/Masthead.tsx"
-import { classes, count } from "../shared/text.ts"
+import { capitalised, classes, count } from "../shared/text.ts"
 import { usePoll } from "../shared/usePoll.ts"
 import type { Api } from "./api.ts"
 import { Charts } from "./Charts.tsx"
@@ -45,7 +45,7 @@ const Views = ({ api, live: { sample, points }, scope, onScope }: Props): VNode 
       <nav aria-label="Views">
         {tabs.map((name) => (
           <a key={name} href={`#${name}`} aria-current={name === tab ? "page" : undefined}>
-            {name.charAt(0).toUpperCase() + name.slice(1)}
+            {capitalised(name)}
             {name === "crashes" && crashes > 0 && <span class="badge bad">{crashes.toLocaleString("en")}</span>}
           </a>
         ))}

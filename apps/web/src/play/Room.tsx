@@ -4,7 +4,7 @@ import type { VNode } from "preact"
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks"
 import { Confirm } from "../shared/Confirm.tsx"
 import { Masthead } from "../shared/Masthead.tsx"
-import { classes, count, list, sentence } from "../shared/text.ts"
+import { capitalised, classes, count, list, sentence } from "../shared/text.ts"
 import { stageOf } from "./boards/index.ts"
 import type { Stage } from "./boards/Stage.ts"
 import { Countdown } from "./Countdown.tsx"
@@ -33,6 +33,10 @@ const headline = ({ room, seating, outcome, prompt, view }: Snapshot, stage: Sta
   if (mover === undefined) return seating ? "Waiting for the others" : "In play"
   return mover === seating?.seat ? "Your move" : `${room.players[mover] ?? "Another player"} to move`
 }
+
+/** A reason may begin with a name, which keeps its spelling. */
+const explain = (reason: string, players: ReadonlyArray<string | null>): string =>
+  sentence(players.some((name) => reason.startsWith(`${name} `)) ? reason : capitalised(reason))
 
 const History = ({ lines, stage }: { lines: ReadonlyArray<Line>; stage: Stage }): VNode => {
   const box = useRef<HTMLDivElement>(null)
@@ -121,7 +125,7 @@ export const Room = ({ route, game, ticket, onRefused }: Props): VNode => {
           <div class={classes("call", outcome && "over", prompt && "yours")}>
             <div role="status">
               <h2>{title}</h2>
-              {outcome && <p>{sentence(outcome.reason)}</p>}
+              {outcome && <p>{explain(outcome.reason, room?.players ?? [])}</p>}
               {away.length > 0 && <p>Holding a seat for {list(away)} to reconnect.</p>}
             </div>
             {behind && (

@@ -1,10 +1,10 @@
 import { LoveLetter } from "@croupier/games"
 import type { VNode } from "preact"
-import { classes } from "../../shared/text.ts"
+import { capitalised, classes } from "../../shared/text.ts"
 
 type Card = LoveLetter.Card
 
-export const cardName = (card: Card): string => card.charAt(0) + card.slice(1).toLowerCase()
+export const cardName = (card: Card): string => capitalised(card.toLowerCase())
 
 /** Each emblem in four inks, on a 64 by 64 grid: the card's own colour, gold, ivory, and plain lines. */
 const emblems: Readonly<Record<Card, { own: string; gold: string; ivory?: string; lines?: string }>> = {
