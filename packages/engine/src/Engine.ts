@@ -26,7 +26,7 @@ export type Mode = "running" | "draining" | "stopped"
 /** However many bots think, this many slices of thought run between two polls of the sockets. */
 const thoughtsAtOnce = 4
 
-class Shared {
+export class Shared {
   readonly games: ReadonlyMap<string, Game.Any>
   readonly clock: number
   readonly seed: string | undefined

@@ -11,7 +11,7 @@ export const fragileGame = (version = 1) =>
     turn: ({ count }) => count % 2,
     legal: () => ["up"],
     play: ({ count }, move) => {
-      if (move === "boom") throw new Error("a secret detail")
+      if (move === "boom") throw new Error("a secret detail \u001b[2J")
       return { count: count + 1 }
     },
     timeout: () => {

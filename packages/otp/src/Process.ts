@@ -221,6 +221,14 @@ export const awaitExit = (target: HasPid): Effect.Effect<Reason.Reason> =>
     return Effect.sync(() => watch.release())
   })
 
+/** Calls back, from the run queue, once a process has ended. Unlike `awaitExit`, it keeps no fiber waiting. */
+export const onExitUnsafe = (target: HasPid, callback: () => void): void => {
+  const actor = actorOf(target)
+  const { runtime } = actor
+  if (actor.alive) void new Watch(runtime, actor, Infinity, () => runtime.queue.push({ run: callback }))
+  else runtime.queue.push({ run: callback })
+}
+
 export const isAlive = (target: HasPid): Effect.Effect<boolean> => Effect.sync(() => isAliveUnsafe(target))
 
 export const isAliveUnsafe = (target: HasPid): boolean => actorOf(target).alive

@@ -1,30 +1,27 @@
-import * as Effect from "effect/Effect"
-import * as Latch from "effect/Latch"
 import type { Connection } from "./Connection.ts"
 
 /** Connections that wait for a process. It lives outside the process tree, so that no crash there loses one. */
 export interface Backlog {
   offer(connection: Connection): void
-  /** Waits for a connection, and gives the oldest without taking it. */
-  readonly peek: Effect.Effect<Connection>
+  /** The oldest connection, which stays here. If there is none, `onOffer` is called once when the next comes. */
+  peek(onOffer: () => void): Connection | undefined
   /** False if the connection has been taken already. */
   take(connection: Connection): boolean
 }
 
 export const make = (): Backlog => {
   const waiting = new Set<Connection>()
-  const filled = Latch.makeUnsafe()
-  const peek: Effect.Effect<Connection> = Effect.suspend(() => {
-    for (const oldest of waiting) return Effect.succeed(oldest)
-    filled.closeUnsafe()
-    return Effect.andThen(filled.await, peek)
-  })
+  let wake: (() => void) | undefined
   return {
     offer(connection) {
       waiting.add(connection)
-      filled.openUnsafe()
+      wake?.()
+      wake = undefined
     },
-    peek,
+    peek(onOffer) {
+      if (waiting.size === 0) wake = onOffer
+      return waiting.values().next().value
+    },
     take: (connection) => waiting.delete(connection)
   }
 }

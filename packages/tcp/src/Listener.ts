@@ -22,20 +22,27 @@ export const make = <R>(
   // The supervisor takes the connection, not the acceptor, so that one killed at any instant neither loses nor doubles it.
   const handOver = (connection: Connection): Supervisor.ChildSpec<HasPid, R> => {
     const spec = serve(connection)
-    const hangUp = Effect.sync(() => connection.end())
+    const hangUp = (): void => connection.end()
     const start = spec.start.pipe(
-      Effect.tap((child) => Effect.forkDetach(Effect.andThen(Process.awaitExit(child), hangUp))),
-      Effect.onError(() => hangUp)
+      Effect.tap((child) => Effect.sync(() => Process.onExitUnsafe(child, hangUp))),
+      Effect.onError(() => Effect.sync(hangUp))
     )
     const startOnce = Effect.suspend(() => (backlog.take(connection) ? start : Effect.fail("taken")))
     return { ...spec, restart: "temporary", start: startOnce }
   }
 
-  const accept = Effect.flatMap(backlog.peek, (connection) =>
-    DynamicSupervisor.startChild(connections, handOver(connection)).pipe(
-      Effect.catchTag("StartError", () => Effect.void)
-    )
-  )
+  const acceptor = Effect.fnUntraced(function* (self: Process.Self<"waiting">) {
+    while (true) {
+      const connection = backlog.peek(() => Process.sendUnsafe(self, "waiting"))
+      if (connection === undefined) yield* self.receive()
+      else
+        yield* Effect.catchTag(
+          DynamicSupervisor.startChild(connections, handOver(connection)),
+          "StartError",
+          () => Effect.void
+        )
+    }
+  })
 
   return Supervisor.make({
     label: `listener:${port}`,
@@ -43,7 +50,7 @@ export const make = <R>(
     maxRestarts: 100,
     children: [
       DynamicSupervisor.make({ name: connections, label: `connections:${port}` }),
-      Process.child(`acceptor:${port}`, Effect.forever(accept, { disableYield: true }))
+      Process.child(`acceptor:${port}`, acceptor)
     ]
   })
 }

@@ -23,10 +23,10 @@ const described = <A>(flag: Flag.Flag<A>, fallback: NoInfer<A>, description: str
   flag.pipe(Flag.withDescription(description), Flag.withDefault(fallback))
 
 const port = (name: string, usual: number, what: string): Flag.Flag<number | "off"> =>
-  described(Flags.listenPort(name), usual, `The port for ${what}, or off`)
+  described(Flags.listenPort(name), usual, `The port for ${what}, or off (default: ${usual})`)
 
 const cap = (name: string, usual: number, what: string): Flag.Flag<number> =>
-  described(Flags.integer(name, 1, 10_000_000), usual, `The most ${what}`)
+  described(Flags.integer(name, 1, 10_000_000), usual, `The most ${what} (default: ${usual})`)
 
 const flags = {
   host: described(
@@ -40,7 +40,7 @@ const flags = {
   web: webFlags,
   cluster: clusterFlags,
   data: Flags.data,
-  moveTimeout: described(Flags.duration("move-timeout"), Duration.seconds(2), "The time for a move"),
+  moveTimeout: described(Flags.duration("move-timeout"), Duration.seconds(2), "The time for a move (default: 2s)"),
   game: Flag.String("game").pipe(
     Flag.withMetavar("FILE"),
     Flag.withDescription("Serve the game in this file too; may be repeated"),
@@ -56,7 +56,7 @@ const flags = {
   grace: described(
     Flags.duration("grace"),
     Duration.seconds(8),
-    "On SIGTERM, the time for matches that cannot be resumed to finish"
+    "On SIGTERM, the time for matches that cannot be resumed to finish (default: 8s)"
   ),
   maxConnections: cap("max-connections", 20_000, "connections in all"),
   maxPerAddress: cap("max-per-address", 1000, "connections from one address, loopback apart"),

@@ -5,6 +5,7 @@ import * as Effect from "effect/Effect"
 import type { Engine } from "../Engine.ts"
 import type { Transition } from "../room/reduce.ts"
 import * as Room from "../room/Room.ts"
+import { describeThrown } from "./describeThrown.ts"
 
 export interface BotMoved {
   readonly _tag: "BotMoved"
@@ -55,7 +56,9 @@ export class Bots {
     return this.#think(room, seat).pipe(
       Effect.timeout(Math.max(leastThinkingMillis, room.settings.clock)),
       Effect.catchDefect((defect) => Effect.fail(defect)),
-      Effect.catch((error) => Effect.as(Effect.logWarning(`A ${room.game} bot failed to move`, error), undefined)),
+      Effect.catch((error) =>
+        Effect.as(Effect.logWarning(`A ${room.game} bot failed to move: ${describeThrown(error)}`), undefined)
+      ),
       Effect.map((move) => void Process.sendUnsafe(this.#self, { _tag: "BotMoved", seat, turn, move }))
     )
   }

@@ -41,7 +41,7 @@ export const GameServer = GenServer.make("GameServer", {
     }
     return GenServer.next(new Keeper(around, self), { continue: "load" })
   },
-  continue: (keeper, _: "load") => Effect.map(keeper.load(), () => carryOn(keeper)),
+  continue: (keeper, _step: "load") => Effect.map(keeper.load(), () => carryOn(keeper)),
   info: (keeper, message: Message | Signal) => {
     const work = message._tag === "Exit" ? undefined : keeper.handle(message)
     return work === undefined ? handled(keeper) : Effect.map(work, () => handled(keeper))

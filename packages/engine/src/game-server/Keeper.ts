@@ -9,6 +9,7 @@ import { addressOf, refusal } from "../room/Settings.ts"
 import { admit, deny, turnAway } from "./admit.ts"
 import type { BotMoved } from "./Bots.ts"
 import * as decide from "./decide.ts"
+import { describeThrown } from "./describeThrown.ts"
 import { Ledger, run, type Surroundings, type Work } from "./Ledger.ts"
 import { isCurrent, transitionsOf } from "./log.ts"
 import { type Attaching, left, parcel } from "./Subscribers.ts"
@@ -176,7 +177,7 @@ export class Keeper {
     const giveUp = (
       status: "interrupted" | "failed",
       reason: string,
-      ...detail: Array<unknown>
+      ...detail: Array<string>
     ): Effect.Effect<void> => {
       directory.announce(key, undefined)
       const released = store.release(key, claim.epoch, { status, winners: [], reason })
@@ -188,7 +189,7 @@ export class Keeper {
       if (!isCurrent(game, claim)) return giveUp("interrupted", "it was recorded under another version of the rules")
       transitions = transitionsOf(game, claim)
     } catch (defect) {
-      return giveUp("failed", "the rules no longer accept its moves", defect)
+      return giveUp("failed", "the rules no longer accept its moves", describeThrown(defect))
     }
     const ledger = (this.ledger = new Ledger(this.around, claim.epoch, transitions[0]!.room))
     ledger.absorb(transitions)

@@ -11,8 +11,9 @@ import * as Room from "../room/Room.ts"
 import { type Refusal, refusal } from "../room/Settings.ts"
 import type { Bots } from "./Bots.ts"
 import * as decide from "./decide.ts"
+import { describeThrown } from "./describeThrown.ts"
 import { type Mark, markOf, recordOf } from "./log.ts"
-import { left, news, type Parcel, parcel, type Subscriber, type Subscribers } from "./Subscribers.ts"
+import { appended, left, news, type Parcel, parcel, type Subscriber, type Subscribers } from "./Subscribers.ts"
 
 /** What is left to do before the next message: nothing, as on the path of a move, or an Effect. */
 export type Work = Effect.Effect<void> | undefined
@@ -108,26 +109,26 @@ export class Ledger {
   /** All of the game's code runs here, before anything is committed, so that a throw leaves no trace. */
   #plan(first: Entry, asker: Asker | undefined): Plan | Refusal {
     const { game, subscribers } = this.#around
-    const transitions: Array<Transition> = []
-    const records: Array<StoreRecord> = []
+    let transitions: Array<Transition> = []
+    let records: Array<StoreRecord> = []
     let mark = this.#mark
     let { room } = this
     const opens = this.seq === 0 && first.t !== "open"
     for (let entry: Entry | undefined = opens ? { t: "open", at: first.at, room } : first; entry !== undefined;) {
       const transition = reduce(game, room, this.seq + transitions.length, entry)
       if (transition._tag === "Rejection") return refusal(transition.code, transition.reason)
-      transitions.push(transition)
-      records.push(recordOf(transition, mark))
+      transitions = appended(transitions, transition)
+      records = appended(records, recordOf(transition, mark))
       mark = markOf(transition) ?? mark
       room = transition.room
       entry = opens && entry.t === "open" ? first : this.#sequel(transition)
     }
-    const parcels: Array<Parcel> = []
+    let parcels: Array<Parcel> = []
     for (const subscriber of subscribers.list) {
       const answer: Answer | undefined =
         subscriber === asker?.subscriber ? { id: asker.id, seat: subscriber.seat, refusal: undefined } : undefined
       const made = news(game, subscriber, transitions, answer)
-      if (made) parcels.push(made)
+      if (made) parcels = appended(parcels, made)
     }
     return { transitions, records, parcels }
   }
@@ -173,7 +174,7 @@ export class Ledger {
     // Once for each room, so that a player who has found such a move cannot fill the log with it.
     const warn = this.#warned
       ? Effect.void
-      : Effect.logError(`The rules threw in ${this.#around.key} (${entry.t})`, defect)
+      : Effect.logError(`The rules threw in ${this.#around.key} (${entry.t}): ${describeThrown(defect)}`)
     this.#warned = true
     if (entry.t === "move")
       return Effect.andThen(

@@ -38,6 +38,9 @@ export const parcel = (
   gone: Gone | undefined = undefined
 ): Parcel => ({ to, delivery: { _tag: "Delivery", member: to.member, answer, updates, gone } })
 
+/** On the path of a move these lists have one item, and `push` would make room for seventeen. */
+export const appended = <A>(list: Array<A>, item: A): Array<A> => (list.length === 0 ? [item] : (list.push(item), list))
+
 export const left: Gone = { why: "left", reason: "left the room" }
 const replaced: Gone = { why: "replaced", reason: "the seat was resumed on another connection" }
 
@@ -48,7 +51,7 @@ export const news = (
   transitions: ReadonlyArray<Transition>,
   answer: Answer | undefined
 ): Parcel | undefined => {
-  const updates: Array<Update.Update> = []
+  let updates: Array<Update.Update> = []
   let gone: Gone | undefined
   for (const transition of transitions) {
     const { entry, room, before } = transition
@@ -59,7 +62,7 @@ export const news = (
     }
     if (entry.t === "drop" && entry.seat === to.seat) gone = left
     const update = gone ? undefined : Update.of(game, transition, to)
-    if (update) updates.push(update)
+    if (update) updates = appended(updates, update)
     if (entry.t === "close") gone ??= { why: "closed", reason: entry.reason }
   }
   return answer || gone || updates.length > 0 ? parcel(to, answer, updates, gone) : undefined
@@ -93,7 +96,7 @@ export class Subscribers {
   add(subscriber: Subscriber): void {
     this.remove(subscriber.member)
     this.#all.set(subscriber.member, { subscriber, monitor: Process.monitorUnsafe(this.#self, subscriber.pid) })
-    this.list = [...this.list, subscriber]
+    this.list = this.list.concat(subscriber)
   }
 
   remove(member: string): void {

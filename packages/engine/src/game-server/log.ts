@@ -18,12 +18,22 @@ export interface Mark {
 export const markOf = ({ seq, room }: Transition): Mark | undefined =>
   (seq + 1) % stretch === 0 ? { from: seq + 1, room } : undefined
 
+/**
+ * Nearly every entry is a move, and the store keeps its text in memory. `join` gives one flat string, where
+ * `JSON.stringify` and `+` give a chain of pieces of twice the size.
+ */
+const encode = (entry: Entry): string => {
+  if (entry.t !== "move") return JSON.stringify(entry)
+  const { at, seat, command, move } = entry
+  return [`{"t":"move","at":${at},"seat":${seat},"command":${command}`, `"move":${JSON.stringify(move)}}`].join(",")
+}
+
 /** `mark` is the latest before this transition. */
 export const recordOf = (transition: Transition, mark: Mark | undefined): StoreRecord => {
   const { seq, entry, room, step, ending } = transition
   return {
     seq,
-    entry: JSON.stringify(entry),
+    entry: encode(entry),
     starts:
       entry.t === "start"
         ? { id: entry.match, game: room.game, room: room.name, players: step!.match.players, seq }

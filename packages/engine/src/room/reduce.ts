@@ -60,7 +60,8 @@ const newcomer = (id: string, name: string, token: string | null, bot: boolean):
 
 const join = (room: Room.Room, entry: Entry.Join): Room.Room => {
   const botAt = (seat: number): Room.Member => {
-    const name = `Bot ${seat}`
+    // Letters, since games give the players numbers of their own.
+    const name = `Bot ${seat <= 26 ? String.fromCharCode(64 + seat) : seat}`
     return newcomer(`bot-${seat}`, name === entry.name ? `Other bot ${seat}` : name, null, true)
   }
   const seats = room.seats.map((member, seat) => {
@@ -71,12 +72,34 @@ const join = (room: Room.Room, entry: Entry.Join): Room.Room => {
   return cleared({ ...room, seats })
 }
 
+// Every move copies its room and its mover, and V8 builds a literal several times faster than it spreads an object.
+const withMove = ({ id, name, bot, token, ready, hold }: Room.Member, command: number, moved: number): Room.Member => ({
+  id,
+  name,
+  bot,
+  token,
+  ready,
+  command,
+  moved,
+  hold
+})
+
+const withMatch = (
+  room: Room.Room,
+  seats: Room.Room["seats"],
+  match: Match.Match,
+  due: Room.Room["due"]
+): Room.Room => {
+  const { format, game, version, name, settings, played, rematch, matchId, closed } = room
+  return { format, game, version, name, settings, seats, played, rematch, matchId, match, due, closed }
+}
+
 /** Takes in what the rules did: the clocks, and the end of the match. */
 const advance = (room: Room.Room, seats: Room.Room["seats"], step: Match.Step, seq: number, at: number): Room.Room => {
   const { match, prompted } = step
-  const fresh = prompted.length === 0 ? null : { turn: seq, deadline: at + room.settings.clock }
-  const due = room.due.map((was, seat) => (prompted.includes(seat) ? fresh : Match.isDue(match, seat) ? was : null))
-  const next = { ...room, seats, match, due }
+  const due = room.due.map((was, seat) => (Match.isDue(match, seat) ? was : null))
+  for (const seat of prompted) due[seat] = { turn: seq, deadline: at + room.settings.clock }
+  const next = withMatch(room, seats, match, due)
   if (match.ending === null) return next
   const abandoned = match.ending.status === "abandoned"
   const ready = abandoned || room.settings.afterMatch === "rematch"
@@ -114,8 +137,9 @@ const change = (room: Room.Room, seq: number, entry: Entry.Entry, step: Match.St
   const { at } = entry
   switch (entry.t) {
     case "move": {
-      const mover = { ...room.seats[entry.seat]!, command: entry.command, moved: room.due[entry.seat]!.turn }
-      return advance(room, room.seats.with(entry.seat, mover), step!, seq, at)
+      const seats = room.seats.slice()
+      seats[entry.seat] = withMove(seats[entry.seat]!, entry.command, room.due[entry.seat]!.turn)
+      return advance(room, seats, step!, seq, at)
     }
     case "timeout":
       return advance(room, room.seats, step!, seq, at)

@@ -3,14 +3,20 @@ import { expect, it } from "vitest"
 import { fragileGame } from "../fragileGame.ts"
 
 /** Kills the processes with a label at random turns of the event loop until `work` is done, and counts the kills. */
-const whileKilling = async (node, label, work) => {
+const whileKilling = async (node, label, [witness], work) => {
   const random = Random.make("kills", label)
   let done = false
   let kills = 0
+  let heard = 0
+  let odds = 12
   const finished = work.finally(() => (done = true))
   while (!done) {
     await new Promise(setImmediate)
-    if (random.int(1, 12) === 1) kills += node.kill(label)
+    if (random.int(1, odds) > 1) continue
+    kills += node.kill(label)
+    // However slow the store is, play must get a chance between kills.
+    odds = witness.heard.length > heard ? Math.max(12, odds >> 2) : odds * 2
+    heard = witness.heard.length
   }
   await finished
   return kills
@@ -37,7 +43,7 @@ export const crashes = (start) => {
     const transcripts = async (label) => {
       const node = await start({ live: true, seed: "same", clock: 60_000 })
       const [clients, play] = await tables[table](node)
-      const kills = await whileKilling(node, label, play())
+      const kills = await whileKilling(node, label, clients, play())
       return { kills, lines: clients.map(masked) }
     }
     const [calm, stormy] = [await transcripts("nothing"), await transcripts("love-letter/")]
@@ -74,7 +80,7 @@ export const crashes = (start) => {
   it("keeps the bots playing through a kill", async () => {
     const node = await start({ live: true, clock: 60_000 })
     const person = await node.join("a", "love-letter bots=yes")
-    expect(await whileKilling(node, "love-letter/", person.playNative())).toBeGreaterThan(0)
+    expect(await whileKilling(node, "love-letter/", [person], person.playNative())).toBeGreaterThan(0)
     expect(person.heard.filter((line) => line.startsWith("ERROR"))).toEqual([])
   })
 
@@ -101,7 +107,7 @@ export const crashes = (start) => {
     expect(await players[0].json("STATE")).toEqual({ count: 1 })
     await Promise.all(players.map((player) => player.playNative()))
     expect(players[0].heard.join()).not.toContain("secret")
-    expect(node.logs.join()).toContain("a secret detail")
+    expect(node.logs.join()).toContain("a secret detail \\x1b[2J")
   })
 
   it("ends the matches that cannot go on, tells their players, and touches no other", async () => {

@@ -140,7 +140,7 @@ export const native = (start) => {
   it("plays every game against bots, and closes their room when the person leaves", async () => {
     const node = await start()
     for (const game of ["rpsls", "love-letter", "tic-tac-toe"]) {
-      const person = await node.join("Bot 1", `${game} bots=yes level=random`)
+      const person = await node.join("Bot A", `${game} bots=yes level=random`)
       expect((await person.playNative()).match).not.toBe("")
       await person.ask("AGAIN")
       await person.playNative()
