@@ -1,0 +1,222 @@
+import { History, Replay, Room, reduce } from "@croupier/engine"
+import { Game } from "@croupier/game-kit"
+import { dialects, games, loveLetter, rpsls, ticTacToe } from "@croupier/games"
+import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
+import { describe, expect, test } from "vitest"
+import { Standings } from "../src/index.ts"
+import { example, hold, isRunning, program } from "./support.ts"
+
+const checked = async (data: string) => {
+  const all = Stream.runCollect(Replay.checkAll({ games, dialects }))
+  const verdicts = await Effect.runPromise(Effect.provide(all, History.layer(data)))
+  return verdicts
+    .filter(({ verdict }) => verdict.status === "right")
+    .map(({ match }) => match.id)
+    .toSorted()
+}
+
+const idsOf = ({ matches }) => matches.map(({ match }) => match).toSorted()
+
+/** By room, the ids and hands with which each of its first four rounds began. */
+const deals = async (data: string) => {
+  const matches = await Effect.runPromise(Stream.runCollect(History.ofFolder(data).everything))
+  const dealsOf = ({ events }) => {
+    let room: Room.Room | undefined
+    const entries = events.filter(({ kind }) => kind === "entry")
+    const told = entries.flatMap(({ seq, entry }) => {
+      const transition = reduce(loveLetter, room, seq, entry)
+      room = transition.room
+      return transition.step?.events ?? []
+    })
+    return told.filter(({ event }) => event.type === "dealt").slice(0, 20)
+  }
+  return Object.fromEntries(matches.map((recorded) => [recorded.match.room, dealsOf(recorded)]))
+}
+
+/** Three seats, no rule for leaving, and the highest number wins. */
+const highest = (bots = {}) =>
+  Game.make({
+    name: "highest",
+    players: 3,
+    move: Game.integer(1, 9),
+    setup: () => [],
+    turn: (said) => said.length,
+    legal: () => [1, 2, 3],
+    play: (said, number) => [...said, number],
+    outcome: (said) => (said.length < 3 ? undefined : Game.win(said.indexOf(Math.max(...said)), "highest")),
+    bots: { strong: () => 9, ...bots }
+  })
+
+describe("bundled bots", () => {
+  test("the same seed gives the same standings, however many tables play at once", async () => {
+    const results = async (options) => {
+      const { standings } = await hold(loveLetter, ["strong", "random", "random"], { games: 15, ...options })
+      return standings.map(({ name, seats, wins, rating }) => ({ name, seats, wins, rating }))
+    }
+    const first = await results({ parallel: 1 })
+    expect(first[0]).toMatchObject({ name: "strong", seats: 25 })
+    expect(first.reduce((sum, { wins }) => sum + wins, 0)).toBe(15)
+    expect(await results({ parallel: 6 })).toEqual(first)
+    expect(await results({ seed: "8" })).not.toEqual(first)
+  })
+
+  test("the same seed deals the same cards in every round, whoever plays", async () => {
+    const [one, other, unseeded] = [
+      await hold(loveLetter, ["strong"], { games: 2 }),
+      await hold(loveLetter, ["random"], { games: 2 }),
+      await hold(loveLetter, ["random"], { games: 2, seed: undefined })
+    ]
+    const dealt = await deals(one.data)
+    expect(dealt["game-1"]).toHaveLength(20)
+    expect(dealt["game-1"]).not.toEqual(dealt["game-2"])
+    expect(await deals(other.data)).toEqual(dealt)
+    expect(await deals(unseeded.data)).not.toEqual(dealt)
+    expect(unseeded.seed).toMatch(/^[0-9a-f]{32}$/)
+  })
+
+  test("draws count half, and equal scores share a rank", async () => {
+    const { standings } = await hold(ticTacToe, ["strong", "strong"])
+    expect(standings).toMatchObject(Array(2).fill({ rank: 1, wins: 0, draws: 4, score: 0.5 }))
+  })
+
+  test("a bot that throws forfeits, and says what it threw", async () => {
+    const broken = () => {
+      throw new Error("no idea")
+    }
+    const { of } = await hold(highest({ broken }), ["strong", "random", "broken"], { games: 3 })
+    expect(of.broken).toMatchObject({ wins: 0, forfeits: 3 })
+    expect(of.broken.incidents[0].detail).toContain("no idea")
+  })
+
+  test("stopping keeps the results so far", async () => {
+    let stop
+    const stopped = new Promise<string>((resolve) => (stop = resolve))
+    const report = await hold(loveLetter, ["strong", "random"], {
+      games: 10_000,
+      parallel: 3,
+      stop: Effect.promise(() => stopped),
+      onProgress: (played) => played === 5 && stop("enough")
+    })
+    expect(report.stopped).toBe("enough")
+    expect(report.played).toBeGreaterThanOrEqual(5)
+    expect(report.played).toBeLessThan(100)
+    expect(report.of.strong.wins + report.of.random.wins).toBe(report.played)
+  })
+
+  test("names stay text in CSV", async () => {
+    const { standings } = await hold(ticTacToe, ["=1+1: strong", '@a,"b";=c: strong'], { games: 1 })
+    const csv = Standings.toCsv(standings)
+    expect(csv).toMatch(/^rank,name,games,seats,wins,/)
+    expect(csv).toContain("\n1,'=1+1,1,1,0,1,0.5,")
+    expect(csv).toContain(`\n1,"'@a,""b"";=c",1,`)
+  })
+})
+
+describe("started programs", () => {
+  test("the example, a bundled bot, one that crashes and one that hangs get the right standings", async () => {
+    const lines = [`example: ${example}`, "strong", `crash: ${program("crash")}`, `hang: ${program("hang")}`]
+    const report = await hold(loveLetter, lines, { games: 6, parallel: 2, options: { clock: "400ms" } })
+    const { of, standings } = report
+    expect(
+      standings
+        .slice(2)
+        .map(({ name }) => name)
+        .toSorted()
+    ).toEqual(["crash", "hang"])
+    expect(of.example.wins + of.strong.wins).toBe(6)
+    expect(of.example).toMatchObject({ games: 6, forfeits: 0, timeouts: 0, illegalMoves: 0, fault: null })
+    expect(of.example.meanReplyMs).toBeLessThanOrEqual(of.example.maxReplyMs)
+    expect(of.crash).toMatchObject({ wins: 0, forfeits: of.crash.seats, timeouts: 0 })
+    expect(of.crash.fault).toBe("exited with status 1 mid-game")
+    expect(of.crash.lastOutput).toContain("boom")
+    expect(of.hang).toMatchObject({
+      wins: 0,
+      forfeits: of.hang.seats,
+      withdrawn: "it made no move in 3 games in a row"
+    })
+    expect(of.hang.timeouts).toBeLessThan(of.hang.seats)
+    expect(of.hang.lastOutput).toContain("thinking")
+    expect(await checked(report.data)).toEqual(idsOf(report))
+  })
+
+  test("the usual slips get the protocol's treatment, and show", async () => {
+    const lines = [`sloppy: ${program("sloppy once")}`, `stuck: ${program("illegal")}`, `slow: ${program("slow")}`]
+    const { of } = await hold(loveLetter, [...lines, "random", "random"], {
+      games: 2,
+      strikes: 1,
+      options: { clock: "400ms" }
+    })
+    expect(of.sloppy).toMatchObject({ games: 2, forfeits: 0, timeouts: 0 })
+    expect(of.stuck).toMatchObject({ timeouts: 1, illegalMoves: 1, forfeits: 2 })
+    expect(of.stuck.incidents.map(({ detail }) => detail)).toEqual([
+      "it did not try again after a refused move",
+      expect.stringContaining('"CHOOSE JOKER": A move begins with')
+    ])
+    expect(of.slow).toMatchObject({
+      timeouts: 1,
+      illegalMoves: 0,
+      withdrawn: expect.stringContaining("missed the clock")
+    })
+    expect(of.slow.incidents[0].detail).toMatch(/^its move came \d+ ms late$/)
+  })
+
+  test("one that never connects forfeits, and leaves no child behind", async () => {
+    const lines = [
+      "strong",
+      "idle: sh -c 'sleep 600 & echo $$ $!; wait'",
+      "gone: sh -c 'sleep 600 & echo $!'",
+      "strnog"
+    ]
+    const { of } = await hold(ticTacToe, lines, { games: 1000, connectMillis: 500 })
+    expect(of.strong).toMatchObject({ wins: 500, games: 500 })
+    expect(of.idle).toMatchObject({
+      wins: 0,
+      forfeits: 500,
+      withdrawn: expect.stringContaining("did not ask for a seat")
+    })
+    expect(of.gone.fault).toBe("exited with status 0 before it asked for a seat")
+    expect(of.strnog.fault).toContain("there is no such program")
+    const pids = `${of.idle.lastOutput} ${of.gone.lastOutput}`.match(/\d+/g).map(Number)
+    expect(pids).toHaveLength(3)
+    await expect.poll(() => pids.filter(isRunning)).toEqual([])
+  })
+
+  test("the rest go on where a departure would end the game", async () => {
+    const { of } = await hold(highest(), ["strong", "random", "false"], { games: 3 })
+    expect([of.strong.wins, of.random.wins, of.false.forfeits]).toEqual([3, 0, 3])
+  })
+
+  test("on RPSLS's protocol a program is known by its port, and a wrong value is illegal", async () => {
+    const lines = [`rock: ${program()}`, `nine: ${program("illegal once")}`]
+    const report = await hold(rpsls, lines, { games: 2, options: { rounds: "5" } })
+    expect(report.of.rock).toMatchObject({ draws: 2, illegalMoves: 0 })
+    expect(report.of.nine).toMatchObject({ draws: 2, illegalMoves: 10 })
+    expect(await checked(report.data)).toEqual(idsOf(report))
+  })
+
+  test("a silent seat is put out where the rules would wait for it in every round", async () => {
+    const lines = ["random", `hang: ${program("hang game=rpsls", "{name}", "{native-port}")}`]
+    const { of } = await hold(rpsls, lines, { games: 1, options: { rounds: "1000", clock: "20ms" } })
+    expect(of.hang).toMatchObject({ forfeits: 1 })
+    expect(of.hang.timeouts).toBeLessThan(100)
+    expect(of.random.wins).toBe(1)
+  })
+
+  test("on the native protocol it may JOIN, say AGAIN or exit, and another's login gains it nothing", async () => {
+    const native = (quirk) => `${quirk}: ${program(`game=tic-tac-toe ${quirk}`, "strong")}`
+    const report = await hold(ticTacToe, ["strong", native("join"), native("again"), native("once")], { games: 8 })
+    expect(report.standings).toMatchObject(Array(4).fill({ games: 4, forfeits: 0, timeouts: 0, fault: null }))
+    const recorded = await Effect.runPromise(Stream.runCollect(History.ofFolder(report.data).matches()))
+    expect(recorded.map(({ players }) => players)).toEqual(report.matches.map(({ players }) => players))
+    expect(await checked(report.data)).toEqual(idsOf(report))
+  })
+
+  test("one that neither exits nor comes back is waited for once", async () => {
+    const news = []
+    const lines = ["random", `idle: ${program("game=tic-tac-toe linger")}`]
+    const { of } = await hold(ticTacToe, lines, { connectMillis: 1500, onNews: (text) => news.push(text) })
+    expect(of.idle).toMatchObject({ games: 4, forfeits: 0 })
+    expect(news).toEqual([expect.stringContaining("now restarted for each")])
+  })
+})
