@@ -6,7 +6,7 @@ import { PortError, Server } from "@croupier/server"
 import { Admission } from "@croupier/tcp"
 import * as Effect from "effect/Effect"
 import * as FiberSet from "effect/FiberSet"
-import type * as Layer from "effect/Layer"
+import * as Layer from "effect/Layer"
 import * as Result from "effect/Result"
 import * as Scope from "effect/Scope"
 import * as Semaphore from "effect/Semaphore"
@@ -18,6 +18,7 @@ import * as Door from "./entrants/Door.ts"
 import { Program } from "./entrants/Program.ts"
 import { Reception } from "./entrants/Reception.ts"
 import * as Fixture from "./Fixture.ts"
+import { nodeLog } from "./nodeLog.ts"
 import { type Entrant, house } from "./Roster.ts"
 import { lineups } from "./schedule.ts"
 import * as Standings from "./Standings.ts"
@@ -235,5 +236,5 @@ export const run = (options: Options): Effect.Effect<Report, TournamentError | N
     ports: Object.fromEntries(closed),
     repl: false
   })
-  return Effect.provide(hold(options), node)
+  return Effect.provide(hold(options), Layer.provideMerge(node, nodeLog(options.onNews ?? (() => {}))))
 }

@@ -6,7 +6,7 @@ interface Limited {
 }
 
 /** How far down the schedule a free table looks for a game whose entrants are free. */
-const lookAhead = 64
+const lookAhead = 256
 
 /** Plays the games at several tables, as nearly in order as their entrants' capacities allow. */
 export const dispatch = <A extends Limited, E, R>(

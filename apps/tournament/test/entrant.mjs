@@ -16,7 +16,7 @@ const play = async () => {
   const turn = (move) => {
     if (has("crash")) throw new Error("\x1b[2Jboom")
     if (has("hang")) console.log("thinking")
-    else if (has("slow")) setTimeout(move, 600)
+    else if (has("slow")) setTimeout(move, 900)
     else move()
   }
   // It does not follow who is in the round: it tries each target until one is accepted.

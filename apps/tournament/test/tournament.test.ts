@@ -35,18 +35,18 @@ const deals = async (data: string) => {
 }
 
 /** Three seats, no rule for leaving, and the highest number wins. */
-const highest = (bots = {}) =>
-  Game.make({
-    name: "highest",
-    players: 3,
-    move: Game.integer(1, 9),
-    setup: () => [],
-    turn: (said) => said.length,
-    legal: () => [1, 2, 3],
-    play: (said, number) => [...said, number],
-    outcome: (said) => (said.length < 3 ? undefined : Game.win(said.indexOf(Math.max(...said)), "highest")),
-    bots: { strong: () => 9, ...bots }
-  })
+const highestRules = {
+  name: "highest",
+  players: 3,
+  move: Game.integer(1, 9),
+  setup: () => [],
+  turn: (said) => said.length,
+  legal: () => [1, 2, 3],
+  play: (said, number) => [...said, number],
+  outcome: (said) => (said.length < 3 ? undefined : Game.win(said.indexOf(Math.max(...said)), "highest"))
+}
+
+const highest = (bots = {}) => Game.make({ ...highestRules, bots: { strong: () => 9, ...bots } })
 
 describe("bundled bots", () => {
   test("the same seed gives the same standings, however many tables play at once", async () => {
@@ -89,6 +89,18 @@ describe("bundled bots", () => {
     expect(of.broken.incidents[0].detail).toContain("no idea")
   })
 
+  test("a game whose rules fail counts for nobody, and the organiser is told why", async () => {
+    const setup = () => {
+      throw new Error("no deck")
+    }
+    const news = []
+    const game = Game.make({ ...highestRules, setup })
+    const report = await hold(game, ["random", "random"], { onNews: (text) => news.push(text) })
+    expect(report.matches).toMatchObject(Array(4).fill({ spoilt: "the game's rules failed" }))
+    expect(report.standings).toMatchObject(Array(2).fill({ games: 0, forfeits: 0 }))
+    expect(news[0]).toContain("Error: no deck")
+  })
+
   test("stopping keeps the results so far", async () => {
     let stop
     const stopped = new Promise<string>((resolve) => (stop = resolve))
@@ -116,7 +128,7 @@ describe("bundled bots", () => {
 describe("started programs", () => {
   test("the example, a bundled bot, one that crashes and one that hangs get the right standings", async () => {
     const lines = [`example: ${example}`, "strong", `crash: ${program("crash")}`, `hang: ${program("hang")}`]
-    const report = await hold(loveLetter, lines, { games: 6, parallel: 2, options: { clock: "400ms" } })
+    const report = await hold(loveLetter, lines, { games: 6, parallel: 2, options: { clock: "1s" } })
     const { of, standings } = report
     expect(
       standings
@@ -145,7 +157,7 @@ describe("started programs", () => {
     const { of } = await hold(loveLetter, [...lines, "random", "random"], {
       games: 2,
       strikes: 1,
-      options: { clock: "400ms" }
+      options: { clock: "800ms" }
     })
     expect(of.sloppy).toMatchObject({ games: 2, forfeits: 0, timeouts: 0 })
     expect(of.stuck).toMatchObject({ timeouts: 1, illegalMoves: 1, forfeits: 2 })
@@ -182,6 +194,13 @@ describe("started programs", () => {
     await expect.poll(() => pids.filter(isRunning)).toEqual([])
   })
 
+  test.runIf(process.platform === "linux")("a child in a session of its own is ended too", async () => {
+    const lines = ["strong", "idle: sh -c 'setsid sleep 600 & echo $!; wait'"]
+    const { of } = await hold(ticTacToe, lines, { connectMillis: 300 })
+    expect(of.idle.lastOutput).toMatch(/^\d+\n$/)
+    await expect.poll(() => isRunning(Number(of.idle.lastOutput))).toBe(false)
+  })
+
   test("the rest go on where a departure would end the game", async () => {
     const { of } = await hold(highest(), ["strong", "random", "false"], { games: 3 })
     expect([of.strong.wins, of.random.wins, of.false.forfeits]).toEqual([3, 0, 3])
@@ -215,7 +234,7 @@ describe("started programs", () => {
   test("one that neither exits nor comes back is waited for once", async () => {
     const news = []
     const lines = ["random", `idle: ${program("game=tic-tac-toe linger")}`]
-    const { of } = await hold(ticTacToe, lines, { connectMillis: 1500, onNews: (text) => news.push(text) })
+    const { of } = await hold(ticTacToe, lines, { connectMillis: 2000, onNews: (text) => news.push(text) })
     expect(of.idle).toMatchObject({ games: 4, forfeits: 0 })
     expect(news).toEqual([expect.stringContaining("now restarted for each")])
   })

@@ -38,12 +38,12 @@ const flags = {
     "strong, random, or a command with {host} {port} {name}; NAME: may come first; may be repeated"
   ),
   rosters: repeated("roster", "FILE", "A file with an entrant on each line"),
-  games: count("games", 100_000, 100, "How many games in all"),
+  games: count("games", 100_000, 100, "How many games in all (default: 100)"),
   seed: maybe(Flag.withMetavar(Flag.String("seed"), "TEXT"), "Fixes the seats and the cards (default: a secret one)"),
-  parallel: count("parallel", 256, 4, "How many tables play at once"),
+  parallel: maybe(Flags.integer("parallel", 1, 256), "How many tables play at once (default: 4, or 16 with --wait)"),
   protocol: maybe(
     Flag.Literals("protocol", ["assignment", "native"]),
-    "What programs speak (default: the game's assignment protocol, if it has one)"
+    "What programs speak; by default the game's assignment protocol, if it has one"
   ),
   option: maybe(
     Flag.withMetavar(Flag.KeyValuePair("option"), "NAME=VALUE"),
@@ -51,7 +51,12 @@ const flags = {
   ),
   moveTimeout: maybe(millis("move-timeout"), "The time for a move (default: the game's own, or 2s)"),
   connectTimeout: maybe(millis("connect-timeout"), "The time for a program to ask for its next seat (default: 10s)"),
-  strikes: count("strikes", 100_000, 10, "Withdraw an entrant that misses the clock in this many games in a row"),
+  strikes: count(
+    "strikes",
+    100_000,
+    10,
+    "Withdraw an entrant that misses the clock in this many games in a row (default: 10)"
+  ),
   wait: waitFlags(mostEntrants),
   data: maybe(Flags.givenData, "The folder for the journal and the results (default: a new one in .croupier)"),
   json: Flags.json,
@@ -93,6 +98,8 @@ export const command = Command.make(
       wait,
       data,
       stop,
+      // A program that connects by itself sits at one table at most, and thinks on its own machine.
+      parallel: given.parallel ?? (wait ? 16 : 4),
       protocol: yield* protocolFor(game, given.protocol),
       options: { ...given.option, ...(given.moveTimeout && { clock: `${given.moveTimeout}ms` }) },
       connectMillis: given.connectTimeout ?? 10_000,

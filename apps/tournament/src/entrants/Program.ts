@@ -94,7 +94,6 @@ export class Program extends Contender {
       const run = this.#idle.splice(index, 1)[0]!
       const heard = yield* this.#listen(run)
       if (heard === "called") return run
-      if (heard !== "silent" && !heard.clean) this.#blame(run, `${heard.how} after a game`)
       if (heard === "silent" && !this.#lingers) {
         this.#lingers = true
         this.tell("neither exited nor came back after a game, so it is now restarted for each")

@@ -6,7 +6,6 @@ import { type ChildProcess, spawn } from "node:child_process"
 import { readdirSync, readFileSync } from "node:fs"
 
 export interface Ended {
-  readonly clean: boolean
   /** Such as "exited with status 1". */
   readonly how: string
 }
@@ -52,7 +51,7 @@ const killTree = (pid: number): void => {
 
 const notStarted = (program: string, { code }: NodeJS.ErrnoException): Ended => {
   const why = code === "ENOENT" ? "there is no such program" : code === "EACCES" ? "it is not executable" : code
-  return { clean: false, how: `could not be started (${program}: ${why})` }
+  return { how: `could not be started (${program}: ${why})` }
 }
 
 const watch = (child: ChildProcess, program: string): Child => {
@@ -69,7 +68,7 @@ const watch = (child: ChildProcess, program: string): Child => {
     const patience = setTimeout(() => child.emit("close"), 200)
     child.once("close", () => {
       clearTimeout(patience)
-      end({ clean: status === 0, how })
+      end({ how })
     })
   })
   return { ended: Deferred.await(ended), output: () => output }
