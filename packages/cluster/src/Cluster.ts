@@ -7,7 +7,6 @@ import * as RunnerServer from "effect/cluster/RunnerServer"
 import { RunnerStorage } from "effect/cluster/RunnerStorage"
 import { Sharding } from "effect/cluster/Sharding"
 import * as ShardingConfig from "effect/cluster/ShardingConfig"
-import * as SqlRunnerStorage from "effect/cluster/SqlRunnerStorage"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
@@ -20,6 +19,7 @@ import { ClusterError } from "./ClusterError.ts"
 import * as Database from "./Database.ts"
 import * as Address from "./internal/address.ts"
 import { leaseMillis, Leases } from "./internal/Leases.ts"
+import { ensureUnused, holdsLocks, makeStorage } from "./internal/storage.ts"
 import * as Transport from "./internal/transport.ts"
 
 export interface ClusterOptions {
@@ -84,10 +84,8 @@ const join = Effect.fnUntraced(function* (options: ClusterOptions) {
   const address = Address.format(self)
   const config = { ...ShardingConfig.defaults, ...tuning, runnerAddress: Option.some(self) }
   const leases = new Leases()
-  const storage = leases.watch(
-    yield* Effect.provideService(SqlRunnerStorage.make({}), ShardingConfig.ShardingConfig, config)
-  )
-  yield* Address.ensureUnused(self)
+  const storage = leases.watch(yield* Effect.provideService(makeStorage(self), ShardingConfig.ShardingConfig, config))
+  yield* ensureUnused(self)
   const stranger = (yield* storage.getRunners).find(
     ([runner]) => Address.isLoopback(runner.address.host) !== Address.isLoopback(self.host)
   )
@@ -131,7 +129,7 @@ const join = Effect.fnUntraced(function* (options: ClusterOptions) {
   const retire = Effect.gen(function* () {
     if (!(yield* hasHeirs)) return
     yield* storage.setRunnerHealth(self, false)
-    while (leases.count > 0 && (yield* hasHeirs)) yield* Effect.sleep("100 millis")
+    while ((yield* holdsLocks(self)) && (yield* hasHeirs)) yield* Effect.sleep("100 millis")
   })
   const node: Node = {
     address,
@@ -141,7 +139,7 @@ const join = Effect.fnUntraced(function* (options: ClusterOptions) {
       Effect.timeout("5 seconds"),
       Effect.ignore,
       Effect.interruptible,
-      Effect.provideContext(yield* Effect.context<never>())
+      Effect.provideContext(yield* Effect.context<SqlClient>())
     )
   }
   return Context.make(Cluster, node).pipe(Context.add(Sharding, sharding))

@@ -1,3 +1,4 @@
+export { batching } from "./batching.ts"
 export { Cluster, type ClusterOptions, type Peer } from "./Cluster.ts"
 export { ClusterError } from "./ClusterError.ts"
 export * as ClusterServer from "./ClusterServer.ts"

@@ -1,5 +1,5 @@
 /** The cluster's one lobby. It decides as a lone node's does, from the vacancies as the database has them just then. */
-import { ClusterServer } from "@croupier/cluster"
+import { batching, ClusterServer } from "@croupier/cluster"
 import { type Lapsed, type Messages, Places, Settings, type Vacancies } from "@croupier/engine"
 import { GenServer, type Pid, type Signal } from "@croupier/otp"
 import type { Sharding } from "effect/cluster/Sharding"
@@ -8,7 +8,6 @@ import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
 import { SqlClient } from "effect/sql/SqlClient"
-import { batching } from "./batching.ts"
 import { Listing } from "./store/Listing.ts"
 import { Patience } from "./store/Patience.ts"
 

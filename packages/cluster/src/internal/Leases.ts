@@ -14,10 +14,6 @@ export class Leases {
   /** By shard: when the request that last confirmed it was sent, which is before the database dated it. */
   readonly #confirmed = new Map<number, number>()
 
-  get count(): number {
-    return this.#confirmed.size
-  }
-
   holds(shard: ShardId): boolean {
     return performance.now() - (this.#confirmed.get(shard.id) ?? -Infinity) < leaseMillis
   }
@@ -29,16 +25,14 @@ export class Leases {
       acquire: (address, shards) => this.#confirm(shards, storage.acquire(address, shards)),
       refresh: (address, shards, options) => this.#confirm(shards, storage.refresh(address, shards, options)),
       release: (address, shard) =>
-        Effect.suspend(() => {
-          this.#confirmed.delete(shard.id)
-          return storage.release(address, shard)
-        }),
-      releaseAll: (address) =>
-        Effect.suspend(() => {
-          this.#confirmed.clear()
-          return storage.releaseAll(address)
-        })
+        this.#giveUp(storage.release(address, shard), () => this.#confirmed.delete(shard.id)),
+      releaseAll: (address) => this.#giveUp(storage.releaseAll(address), () => this.#confirmed.clear())
     }
+  }
+
+  /** It forgets again afterwards, since a refresh that was ahead of the request will have confirmed the lock. */
+  #giveUp<E>(request: Effect.Effect<void, E>, forget: () => void): Effect.Effect<void, E> {
+    return Effect.andThen(Effect.sync(forget), Effect.ensuring(request, Effect.sync(forget)))
   }
 
   #confirm<E>(asked: Iterable<ShardId>, request: Effect.Effect<Array<ShardId>, E>): Effect.Effect<Array<ShardId>, E> {

@@ -1,10 +1,9 @@
 /** The address that peers dial, which is also a node's identity. */
 import * as RunnerAddress from "effect/cluster/RunnerAddress"
 import * as Effect from "effect/Effect"
-import { SqlClient } from "effect/sql/SqlClient"
 import { ClusterError } from "../ClusterError.ts"
 
-type Address = RunnerAddress.RunnerAddress
+export type Address = RunnerAddress.RunnerAddress
 
 export const format = ({ host, port }: Address): string =>
   host.includes(":") ? `[${host}]:${port}` : `${host}:${port}`
@@ -26,23 +25,5 @@ export const parse = (text: string): Effect.Effect<{ host: string; port: number 
     ? Effect.fail(new ClusterError({ message: `Other nodes cannot dial ${host}: give this node's own address.` }))
     : Effect.succeed({ host, port: port === undefined ? undefined : Number(port) })
 }
-
-/** Two nodes with one address would both take its shards. A dead node's record stays a while, but its heart has stopped. */
-export const ensureUnused = Effect.fnUntraced(function* (address: Address) {
-  const sql = yield* SqlClient
-  const heartbeat = Effect.map(
-    sql<{ at: string }>`
-      SELECT last_heartbeat::text AS at FROM cluster_runners
-      WHERE address = ${`${address.host}:${address.port}`} AND last_heartbeat > now() - interval '3 seconds'`,
-    ([row]) => row?.at
-  )
-  const first = yield* heartbeat
-  if (first === undefined) return
-  const second = yield* Effect.delay(heartbeat, "1500 millis")
-  if (second === undefined || second === first) return
-  return yield* new ClusterError({
-    message: `Another node of the cluster has the address ${format(address)}: give each node an address of its own.`
-  })
-})
 
 export const make = (host: string, port: number): Address => RunnerAddress.make(host, port)

@@ -4,6 +4,7 @@ import * as NodeSocketServer from "@effect/platform-node/NodeSocketServer"
 import { RpcClientProtocol } from "effect/cluster/Runners"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import * as Option from "effect/Option"
 import * as RpcClient from "effect/rpc/RpcClient"
 import { RpcSerialization } from "effect/rpc/RpcSerialization"
 import * as Schedule from "effect/Schedule"
@@ -13,6 +14,7 @@ import type { SocketServer } from "effect/socket/SocketServer"
 import { SqlClient } from "effect/sql/SqlClient"
 import type { SqlError } from "effect/sql/SqlError"
 import { randomBytes } from "node:crypto"
+import type * as Net from "node:net"
 import { connect, type TLSSocket } from "node:tls"
 import { ClusterError } from "../ClusterError.ts"
 import { explain } from "../Database.ts"
@@ -31,6 +33,19 @@ export const sharedSecret: Effect.Effect<Uint8Array, SqlError, SqlClient> = Effe
   return row!.secret
 })
 
+/** Sends each turn's messages in one write, at the end of that turn. Any number of calls may be waiting for room. */
+const tuned = <Connection extends Net.Socket>(connection: Connection): Connection => {
+  const write = connection.write.bind(connection) as (...args: Array<unknown>) => boolean
+  connection.write = (...args: Array<unknown>) => {
+    if (connection.writableCorked === 0) {
+      connection.cork()
+      setImmediate(() => connection.uncork())
+    }
+    return write(...args)
+  }
+  return connection.setNoDelay().setMaxListeners(0)
+}
+
 export const listen = (
   secret: Uint8Array,
   host: string,
@@ -40,7 +55,6 @@ export const listen = (
     ...suite,
     host,
     port,
-    noDelay: true,
     handshakeTimeout: 5000,
     pskCallback: () => secret
   }).pipe(
@@ -52,17 +66,15 @@ export const listen = (
       // A peer that goes away is no error of this node's, and a frozen one must not hold up its stop.
       run: (handler) =>
         server.run((socket) =>
-          Effect.flatMap(Effect.serviceOption(NodeSocket.NetSocket), (connection) =>
-            Effect.ensuring(
-              Effect.ignoreCause(handler(socket)),
-              Effect.sync(() => connection.valueOrUndefined?.destroy())
-            )
+          Effect.acquireUseRelease(
+            Effect.map(Effect.serviceOption(NodeSocket.NetSocket), (found) => tuned(Option.getOrThrow(found))),
+            () => Effect.ignoreCause(handler(socket)),
+            (connection) => Effect.sync(() => connection.destroy())
           )
         )
     }))
   )
 
-/** `NodeSocket.makeTls` leaves Nagle's algorithm on, which would hold a call back behind an unanswered one. */
 export const dial = (
   secret: Uint8Array,
   host: string,
@@ -78,7 +90,7 @@ export const dial = (
   }
   return Effect.flatMap(
     Effect.acquireRelease(
-      Effect.sync(() => connect(options).setNoDelay()),
+      Effect.sync(() => tuned(connect(options))),
       (connection) => Effect.sync(() => connection.destroy())
     ),
     (connection) =>

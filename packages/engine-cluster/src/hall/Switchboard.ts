@@ -109,17 +109,17 @@ export class Switchboard {
       if (earlier && earlier.number > number) return
       if (earlier) this.#end(earlier, "severed")
 
-      let line: Line | undefined
       let over = false
       const forward = (delivery: Messages.Delivery | null): void => {
         this.#tell(session, { link: number, delivery })
         over = delivery === null || delivery.gone !== undefined
+        const line = this.#bySession.get(session)?.get(number)
         if (over && line) this.#forget(line)
       }
       const { pid: relay } = yield* Effect.orDie(Relay.start(forward, { label: `relay:${key}` }))
       const link = yield* this.#rooms.connect(address, relay)
       if (over) return
-      line = { session, number, key, member, relay, link }
+      const line = { session, number, key, member, relay, link }
       this.#byMember.set(member, line)
       this.#bySession.get(session)!.set(number, line)
       const send = (): void => link.send({ ...request, relayed: true })

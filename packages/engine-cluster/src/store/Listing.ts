@@ -1,4 +1,5 @@
 /** The rooms of the whole cluster. Each one's summary is committed with the entry that changed it. */
+import { batching } from "@croupier/cluster"
 import { Directory, type Messages } from "@croupier/engine"
 import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
@@ -6,7 +7,6 @@ import * as Effect from "effect/Effect"
 import * as FiberSet from "effect/FiberSet"
 import * as Layer from "effect/Layer"
 import { SqlClient } from "effect/sql/SqlClient"
-import { batching } from "../batching.ts"
 import { storedQueue } from "./append.ts"
 import { Patience } from "./Patience.ts"
 

@@ -1,16 +1,21 @@
 /** The MatchStore on PostgreSQL. */
-import { Cluster } from "@croupier/cluster"
+import { batching, Cluster } from "@croupier/cluster"
 import { Engine, MatchStore, type Store, type StoreRecord, summaryOf } from "@croupier/engine"
 import type { LogContents } from "@croupier/journal"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { SqlClient } from "effect/sql/SqlClient"
-import { batching } from "../batching.ts"
+import type { SqlError } from "effect/sql/SqlError"
 import { hallOf, Hosting } from "../hall/Hosting.ts"
 import { type Append, append } from "./append.ts"
 import { Patience } from "./Patience.ts"
 
-const mostAppendsAtOnce = 1000
+interface Taken {
+  readonly key: string
+  readonly epoch: number
+}
+
+const mostAtOnce = 1000
 
 const isPlainMove = ({ entry, ends }: StoreRecord): boolean => ends === undefined && entry.startsWith('{"t":"move"')
 
@@ -20,19 +25,53 @@ const make = Effect.gen(function* () {
   const hosting = yield* Hosting
   const engine = yield* Engine
   const { address } = yield* Cluster
-  const commit = yield* batching(mostAppendsAtOnce, (batch: ReadonlyArray<Append>) => persist(append(sql, batch)))
+  const commit = yield* batching(mostAtOnce, (batch: ReadonlyArray<Append>) => persist(append(sql, batch)))
 
-  const load = (key: string): Effect.Effect<LogContents | undefined> =>
-    persist(sql<{ snapshot: string | null; from: number; entries: Array<string> }>`
-      SELECT snapshot, snapshot_from AS from,
-        ARRAY(SELECT entry FROM croupier_entries e WHERE e.log = r.log AND seq >= snapshot_from ORDER BY seq) AS entries
-      FROM croupier_rooms r WHERE key = ${key}`).pipe(
-      Effect.map(([row]) => row && { ...row, snapshot: row.snapshot ?? undefined })
+  /** One statement for many rooms, which gives a row for each that it finds. */
+  const byKey = <Row extends { readonly key: string }>(
+    statement: (keys: ReadonlyArray<string>) => Effect.Effect<ReadonlyArray<Row>, SqlError>
+  ) =>
+    batching(mostAtOnce, (keys: ReadonlyArray<string>) =>
+      Effect.map(persist(Effect.suspend(() => statement([...new Set(keys)].toSorted()))), (rows) => {
+        const found = new Map(rows.map((row) => [row.key, row]))
+        return keys.map((key) => found.get(key))
+      })
     )
 
   /** A GameServer whose hall has left this node must not take the room back from its new owner. It ends instead. */
-  const asHost = <A, E>(key: string, statement: Effect.Effect<A, E>): Effect.Effect<A, E> =>
-    Effect.suspend(() => (hosting.hosts(key) ? statement : Effect.interrupt))
+  const takeBy = (statement: (keys: ReadonlyArray<string>) => Effect.Effect<ReadonlyArray<Taken>, SqlError>) =>
+    Effect.map(
+      byKey<Taken | { readonly key: string; readonly epoch: null }>((keys) => {
+        const elsewhere = new Set(keys.filter((key) => !hosting.hosts(key)))
+        const refused = Array.from(elsewhere, (key) => ({ key, epoch: null }))
+        return Effect.map(statement(keys.filter((key) => !elsewhere.has(key))), (rows) => [...rows, ...refused])
+      }),
+      (take) =>
+        (key: string): Effect.Effect<number | undefined> =>
+          Effect.flatMap(take(key), (row) => (row?.epoch === null ? Effect.interrupt : Effect.succeed(row?.epoch)))
+    )
+
+  const insert = yield* takeBy(
+    (keys) => sql<Taken>`
+      INSERT INTO croupier_rooms (key, hall, node, epoch)
+      SELECT key, hall, ${address}, nextval('croupier_epochs')
+      FROM unnest(${keys}::text[], ${keys.map(hallOf)}::integer[]) AS asked (key, hall)
+      ON CONFLICT DO NOTHING RETURNING key, epoch::double precision`
+  )
+  const seize = yield* takeBy(
+    (keys) => sql<Taken>`
+      UPDATE croupier_rooms SET epoch = nextval('croupier_epochs'), node = ${address}, spectators = 0
+      WHERE key = ANY (ARRAY(SELECT key FROM croupier_rooms WHERE key = ANY (${keys}::text[]) ORDER BY key FOR NO KEY UPDATE))
+      RETURNING key, epoch::double precision`
+  )
+  const read = yield* byKey(
+    (keys) => sql<{ key: string; snapshot: string | null; from: number; entries: Array<string> }>`
+      SELECT key, snapshot, snapshot_from AS from,
+        ARRAY(SELECT entry FROM croupier_entries e WHERE e.log = r.log AND seq >= snapshot_from ORDER BY seq) AS entries
+      FROM croupier_rooms r WHERE key = ANY (${keys}::text[])`
+  )
+  const load = (key: string): Effect.Effect<LogContents | undefined> =>
+    Effect.map(read(key), (row) => row && { snapshot: row.snapshot ?? undefined, from: row.from, entries: row.entries })
 
   const store: Store = {
     live: Effect.suspend(() => {
@@ -42,34 +81,14 @@ const make = Effect.gen(function* () {
       return Effect.map(persist(rows), (found) => found.map(({ key }) => key))
     }),
 
-    create: (key) =>
-      persist(
-        asHost(
-          key,
-          sql<{ epoch: number }>`
-            INSERT INTO croupier_rooms (key, hall, node, epoch)
-            VALUES (${key}, ${hallOf(key)}, ${address}, nextval('croupier_epochs'))
-            ON CONFLICT DO NOTHING RETURNING epoch::double precision`
-        )
-      ).pipe(
-        Effect.map(([row]) => {
-          if (row) hosting.adopt(key)
-          return row?.epoch
-        })
-      ),
+    create: (key) => Effect.tap(insert(key), (epoch) => Effect.sync(() => epoch && hosting.adopt(key))),
 
     claim: Effect.fnUntraced(function* (key) {
-      const [row] = yield* persist(
-        asHost(
-          key,
-          sql<{ epoch: number }>`
-            UPDATE croupier_rooms SET epoch = nextval('croupier_epochs'), node = ${address}, spectators = 0
-            WHERE key = ${key} RETURNING epoch::double precision`
-        )
-      )
+      const epoch = yield* seize(key)
+      if (epoch === undefined) return undefined
       // A statement of its own, to see what the last owner committed while the claim was waiting for the row.
-      const log = row && (yield* load(key))
-      return log && { ...log, epoch: row.epoch, orphaned: false, inherited: hosting.adopt(key) }
+      const log = yield* load(key)
+      return log && { ...log, epoch, orphaned: false, inherited: hosting.adopt(key) }
     }),
 
     load,
