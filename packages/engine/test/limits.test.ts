@@ -1,5 +1,5 @@
 import { Disk } from "@croupier/journal"
-import { expect, it } from "vitest"
+import { expect, it, onTestFinished, vi } from "vitest"
 import { local, settle, startNode } from "./node.ts"
 
 const reasonsOfClosing = (node) => {
@@ -47,6 +47,18 @@ it("serves a match while another client's flood is still being read", async () =
   await flooder.next()
   expect([await x.ask("MOVE 4"), await o.ask("MOVE 0")]).toEqual(["OK", "OK"])
   expect(flooder.heard.length).toBeLessThan(100_000)
+})
+
+it("answers a steady stream of lines with no wait for a timer or for more input", async () => {
+  const node = await startNode(local)
+  const client = await node.login("steady")
+  vi.useFakeTimers({ toFake: ["setTimeout"] })
+  onTestFinished(() => void vi.useRealTimers())
+  for (let count = 0; count < 200; count++) {
+    client.send("DETAILS")
+    await settle()
+    expect(client.rest()).toEqual(["OK"])
+  }
 })
 
 it("refuses a room and a spectator past their caps", async () => {
