@@ -26,25 +26,29 @@ export const sliced = <A>(start: () => Walk<A>): Stream.Stream<A> =>
 
 /** Keeps the first `limit` in `order` of all that it is offered, without holding or sorting the rest. */
 export class Best<A> {
-  readonly items: Array<A> = []
+  private readonly kept: Array<A> = []
   private readonly limit: number
   private readonly order: (a: A, b: A) => number
+  /** Whether `limit` of those kept are in order, so that the last of them is the one to beat. */
+  private full = false
 
   constructor(limit: number, order: (a: A, b: A) => number) {
     this.limit = limit
     this.order = order
   }
 
+  get items(): Array<A> {
+    this.trim()
+    return this.kept
+  }
+
   offer(item: A): void {
-    const { items } = this
-    let low = 0
-    for (let high = items.length; low < high;) {
-      const middle = (low + high) >>> 1
-      if (this.order(items[middle]!, item) <= 0) low = middle + 1
-      else high = middle
-    }
-    if (low === this.limit) return
-    items.splice(low, 0, item)
-    if (items.length > this.limit) items.pop()
+    if (this.limit === 0 || (this.full && this.order(this.kept[this.limit - 1]!, item) <= 0)) return
+    if (this.kept.push(item) >= 2 * this.limit) this.trim()
+  }
+
+  private trim(): void {
+    this.kept.sort(this.order).splice(this.limit)
+    this.full = this.kept.length === this.limit
   }
 }

@@ -1,4 +1,5 @@
 import type { Pid } from "@croupier/otp"
+import { printable } from "@croupier/otp/printable"
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import * as Stream from "effect/Stream"
@@ -109,12 +110,14 @@ const builtIn = (source: Source["Service"]): Record<string, Definition> => {
     ),
     trace: ofProcess(
       "Its messages and replies as they come",
-      (pid, args, { emit }) => {
+      Effect.fnUntraced(function* (pid, args, { emit, interactive, json }) {
         const count = Math.min(args.number("count") ?? 100, 10_000)
         const rate = Math.min(args.number("rate") ?? 20, 1000)
+        const intro = `Tracing ${pid.label} ${pid}, up to message ${count}. Ctrl-C stops.`
+        if (interactive && !json) yield* emit({ view: "text", data: printable(intro) })
         const events = source.trace(pid, { count, rate, states: args.has("state") })
-        return Stream.runForEach(events, (data) => emit({ view: "trace", data }))
-      },
+        yield* Stream.runForEach(events, (data) => emit({ view: "trace", data }))
+      }),
       { count: "number", rate: "number", state: "switch" }
     ),
     kill: ofProcess("Kills it, and tells what followed", (pid) =>

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import { emitKeypressEvents, type Key } from "node:readline"
 import type * as Report from "../Report.ts"
 import type { Connection } from "./connection.ts"
-import { hasColours, type Line, paint, widthOf } from "./text.ts"
+import { clip, hasColours, type Line, paint, widthOf } from "./text.ts"
 import * as views from "./views.ts"
 
 export type Live = "watch" | "top"
@@ -62,7 +62,7 @@ const frame = (title: string, view: Live, sample: Report.Sample, port: Viewport)
   return [...Array.from({ length: port.rows - 1 }, (_, row) => body[row] ?? []), footer]
 }
 
-// The alternate screen, with no cursor, and with long lines cut off rather than wrapped.
+// The alternate screen, with no cursor, and no wrapping, should the terminal think a character wider than we do.
 const enterScreen = "\x1b[?1049h\x1b[?25l\x1b[?7l"
 const leaveScreen = "\x1b[?7h\x1b[?25h\x1b[?1049l"
 
@@ -77,7 +77,9 @@ export const fullScreen = Effect.fnUntraced(function* (connection: Connection, l
     const port: Viewport = { ...place, rows: stdout.rows || 24, columns: stdout.columns || 80 }
     const lines = frame(`${connection.node.name}  ${connection.node.folder}`, ...latest, port)
     place.scroll = port.scroll
-    stdout.write(`\x1b[H${lines.map((line) => `\x1b[2K${paint(line, hasColours(stdout))}`).join("\r\n")}`)
+    stdout.write(
+      `\x1b[H${lines.map((line) => `\x1b[2K${paint(clip(line, port.columns), hasColours(stdout))}`).join("\r\n")}`
+    )
   }
 
   const readKeys = Effect.callback<void>((resume) => {

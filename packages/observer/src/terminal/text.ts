@@ -27,6 +27,20 @@ export const widthOf = (line: Line): number => {
     : Array.from(graphemes.segment(printable(text))).reduce((sum, { segment }) => sum + (wide.test(segment) ? 2 : 1), 0)
 }
 
+/** As much of a line as fits in `columns`. */
+export const clip = (line: Line, columns: number): Line => {
+  let free = columns
+  return line.map((span) => {
+    const [text, style] = typeof span === "string" ? [span] : span
+    let kept = ""
+    for (const { segment } of graphemes.segment(printable(text))) {
+      if ((free -= widthOf([segment])) < 0) break
+      kept += segment
+    }
+    return [kept, style]
+  })
+}
+
 const coloured = (span: Span): string => {
   if (typeof span === "string") return printable(span)
   return span[1] ? `\x1b[${codes[span[1]]}m${printable(span[0])}\x1b[0m` : printable(span[0])
