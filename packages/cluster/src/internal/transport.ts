@@ -4,7 +4,6 @@ import * as NodeSocketServer from "@effect/platform-node/NodeSocketServer"
 import { RpcClientProtocol } from "effect/cluster/Runners"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import * as Option from "effect/Option"
 import * as RpcClient from "effect/rpc/RpcClient"
 import { RpcSerialization } from "effect/rpc/RpcSerialization"
 import * as Schedule from "effect/Schedule"
@@ -14,7 +13,6 @@ import type { SocketServer } from "effect/socket/SocketServer"
 import { SqlClient } from "effect/sql/SqlClient"
 import type { SqlError } from "effect/sql/SqlError"
 import { randomBytes } from "node:crypto"
-import type * as Net from "node:net"
 import { connect, type TLSSocket } from "node:tls"
 import { ClusterError } from "../ClusterError.ts"
 import { explain } from "../Database.ts"
@@ -34,7 +32,7 @@ export const sharedSecret: Effect.Effect<Uint8Array, SqlError, SqlClient> = Effe
 })
 
 /** Sends each turn's messages in one write, at the end of that turn. Any number of calls may be waiting for room. */
-const tuned = <Connection extends Net.Socket>(connection: Connection): Connection => {
+const tuned = (connection: TLSSocket): TLSSocket => {
   const write = connection.write.bind(connection) as (...args: Array<unknown>) => boolean
   connection.write = (...args: Array<unknown>) => {
     if (connection.writableCorked === 0) {
@@ -46,34 +44,31 @@ const tuned = <Connection extends Net.Socket>(connection: Connection): Connectio
   return connection.setNoDelay().setMaxListeners(0)
 }
 
-export const listen = (
+export const listen = Effect.fnUntraced(function* (
   secret: Uint8Array,
   host: string,
   port: number
-): Effect.Effect<SocketServer["Service"], ClusterError, Scope.Scope> =>
-  NodeSocketServer.makeTls({
-    ...suite,
-    host,
-    port,
-    handshakeTimeout: 5000,
-    pskCallback: () => secret
-  }).pipe(
-    Effect.mapError(
-      ({ reason }) => new ClusterError({ message: `Cannot listen for other nodes: ${explain(reason)}.` })
-    ),
-    Effect.map((server) => ({
-      address: server.address,
-      // A peer that goes away is no error of this node's, and a frozen one must not hold up its stop.
-      run: (handler) =>
-        server.run((socket) =>
-          Effect.acquireUseRelease(
-            Effect.map(Effect.serviceOption(NodeSocket.NetSocket), (found) => tuned(Option.getOrThrow(found))),
-            () => Effect.ignoreCause(handler(socket)),
-            (connection) => Effect.sync(() => connection.destroy())
-          )
-        )
-    }))
+): Effect.fn.Return<SocketServer["Service"], ClusterError, Scope.Scope> {
+  const peers = new Set<TLSSocket>()
+  let open = true
+  const pskCallback = (connection: TLSSocket): Uint8Array | null => {
+    peers.add(tuned(connection).once("close", () => peers.delete(connection)))
+    return open ? secret : null
+  }
+  const server = yield* Effect.mapError(
+    NodeSocketServer.makeTls({ ...suite, host, port, handshakeTimeout: 2000, pskCallback }),
+    ({ reason }) => new ClusterError({ message: `Cannot listen for other nodes: ${explain(reason)}.` })
   )
+  // The server's close waits for every peer, even one that is frozen or halfway through its handshake.
+  yield* Effect.addFinalizer(() =>
+    Effect.sync(() => {
+      open = false
+      for (const connection of peers) connection.destroy()
+    })
+  )
+  // A peer that goes away is no error of this node's.
+  return { address: server.address, run: (handler) => server.run((socket) => Effect.ignoreCause(handler(socket))) }
+})
 
 export const dial = (
   secret: Uint8Array,
