@@ -35,9 +35,14 @@ export interface Api<in out State, out R = never> {
 /** A process that only holds a state. */
 export interface Agent<in out State> extends Api<State>, HasPid<never, never>, HasState<State> {}
 
-export interface Definition<Arg, State, R> extends Omit<ServerDefinition<Arg, {}, Agent<State>, R>, "named"> {
+export interface Definition<Arg, State, R> extends Omit<
+  ServerDefinition<Arg, {}, Agent<State>, R>,
+  "named" | "client"
+> {
   /** A client that looks the name up at each use, and so follows restarts. */
   named(name: Name, options?: ClientOptions): Api<State, Otp>
+  /** The same as `named`, but its methods need no service. */
+  client(name: Name, options?: ClientOptions): Effect.Effect<Api<State, never>, never, Otp>
 }
 
 type Change = (state: unknown) => unknown

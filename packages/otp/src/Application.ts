@@ -6,10 +6,12 @@ import { ApplicationFailed, StartError } from "./errors.ts"
 import { type Actor, actorOf } from "./internal/actor.ts"
 import { Child, type ChildSpec, stopChildren } from "./internal/child.ts"
 import { type AnyFiber, type Needs, type Otp, type Provided, runtimeOf } from "./internal/context.ts"
-import type { RunningApplication, Runtime } from "./internal/runtime.ts"
+import { failProgram } from "./internal/failProgram.ts"
+import type { RunningApplication } from "./internal/runtime.ts"
 import { Starting } from "./internal/start.ts"
 import * as OtpLayer from "./Otp.ts"
 import type { HasPid } from "./Pid.ts"
+import { printable } from "./printable.ts"
 import * as Process from "./Process.ts"
 import type * as Reason from "./Reason.ts"
 
@@ -33,21 +35,6 @@ export interface Application<out Root> {
   readonly stop: Effect.Effect<void>
 }
 
-/**
- * Fails the program. The fiber that started the application is interrupted, and the scope's finalizer then turns that
- * into the failure. If that fiber has ended, as under a ManagedRuntime, nothing is left to fail but the process.
- */
-const failProgram = (runtime: Runtime, starter: AnyFiber, failure: ApplicationFailed): Effect.Effect<void> =>
-  Effect.suspend(() => {
-    if (starter.pollUnsafe() === undefined) return Effect.sync(() => starter.interruptUnsafe())
-    const stopAll = Effect.forEach([...runtime.applications].toReversed(), (other) => other.stop, { discard: true })
-    return Effect.map(stopAll, () =>
-      queueMicrotask(() => {
-        throw failure
-      })
-    )
-  })
-
 /** The process at the end of a chain of starters that each wait for an `init`. */
 const innermostStart = (starter: Actor): Actor =>
   starter.blockedOn instanceof Starting ? innermostStart(starter.blockedOn.target!) : starter
@@ -62,6 +49,7 @@ export const start = <Root extends HasPid, R, HookR = never>(
     const runtime = runtimeOf(starter)
     const { name = spec.id, type = "permanent" } = options
     const started = Deferred.makeUnsafe<Root, StartError>()
+    const scopeClosed = Deferred.makeUnsafe<void>()
     const root = new Child(spec)
     let failure: ApplicationFailed | undefined
     let ended: Reason.Reason | undefined
@@ -100,12 +88,16 @@ export const start = <Root extends HasPid, R, HookR = never>(
       Deferred.doneUnsafe(started, Effect.fail(new StartError({ process: name, reason })))
       if (!wasRunning || (stopRequested && ended === undefined)) return Effect.void
       const error = new ApplicationFailed({ application: name, reason })
-      if (type === "temporary" || (type === "transient" && reason === "normal")) return Effect.logWarning(error.message)
+      const message = printable(error.message)
+      if (type === "temporary" || (type === "transient" && reason === "normal")) return Effect.logWarning(message)
       // An interrupted fiber skips its error handlers, `runMain`'s too, so nothing else would say why the program ended.
-      return Effect.andThen(Effect.logError(error.message), failProgram(runtime, starter, (failure = error)))
+      return Effect.andThen(Effect.logError(message), failProgram(runtime, starter, scopeClosed, (failure = error)))
     })
     yield* Effect.forkDetach(watch, { startImmediately: true })
-    yield* Effect.addFinalizer(() => Effect.flatMap(stop, () => (failure ? Effect.die(failure) : Effect.void)))
+    yield* Effect.addFinalizer(() => {
+      Deferred.doneUnsafe(scopeClosed, Effect.void)
+      return Effect.flatMap(stop, () => (failure ? Effect.die(failure) : Effect.void))
+    })
     return { root: yield* Effect.interruptible(Deferred.await(started)), stop }
   }).pipe(Effect.uninterruptible) as Effect.Effect<Application<Root>, StartError, Needs<R | HookR> | Scope.Scope>
 

@@ -7,16 +7,21 @@ import { define, type Definition, type HasState } from "./internal/definition.ts
 import { type AnyCallbacks, dispatching } from "./internal/dispatch.ts"
 import type {
   ApiOf,
+  Callback,
   CallResult,
   ContinuesOf,
   Continuing,
+  Gives,
   Handlers,
   HandlerServices,
+  Hinted,
   NextState,
   NextStep,
+  Omitted,
   Result,
   Returned,
-  StateOf
+  StateOf,
+  Unwidened
 } from "./internal/inference.ts"
 import { persisting } from "./internal/persistence.ts"
 import type { ServicesOf, ToResolve } from "./internal/services.ts"
@@ -24,6 +29,7 @@ import { defaultTimeout } from "./internal/time.ts"
 import type { Address, HasPid, MailboxOptions, Pid, Signal, WhenFull } from "./Pid.ts"
 import type { SendError } from "./Process.ts"
 import type { Reason } from "./Reason.ts"
+import type { Step } from "./Step.ts"
 import * as Sys from "./Sys.ts"
 
 export type { ClientOptions, Definition } from "./internal/definition.ts"
@@ -38,6 +44,8 @@ export type Of<D extends { readonly at: (server: HasPid) => HasPid }> = ReturnTy
 
 type OrEffectful<A> = A | Effectful<A, unknown, unknown>
 
+type Stepping<Init> = Hinted<Step<[Init] extends [never] ? Unwidened : StateOf<Init>>>
+
 /**
  * Defines a server. Its client is inferred from the handlers, which run one at a time and in order of arrival.
  * Every callback may return a plain value or an Effect, or be a generator.
@@ -50,46 +58,50 @@ export const make = <
   Continue = never,
   Calls extends Handlers<StateOf<Init>, CallResult<NextState<Init>, NextStep<Continue>>> = {},
   Casts extends Handlers<StateOf<Init>, Result<NextState<Init>, NextStep<Continue>>> = {},
-  OnInfo extends Result<NextState<Init>, NextStep<Continue>> = never,
-  OnContinue extends Result<NextState<Init>, NextStep<Continue>> = never,
-  OnTimeout extends Result<NextState<Init>, NextStep<Continue>> = never,
+  OnInfo extends Callback<Result<NextState<Init>, NextStep<Continue>>> = Omitted,
+  OnContinue extends Callback<Result<NextState<Init>, NextStep<Continue>>> = Omitted,
+  OnTimeout extends Callback<Result<NextState<Init>, NextStep<Continue>>> = Omitted,
   OnTerminate = never,
-  OnLoad extends OrEffectful<NextState<Init>> = never,
+  OnLoad extends Callback<OrEffectful<NextState<Init>>> = Omitted,
   OnSave = never,
-  OnCodeChange extends OrEffectful<NextState<Init>> = never,
+  OnCodeChange extends Callback<OrEffectful<NextState<Init>>> = Omitted,
   Policy extends WhenFull = never
 >(
   name: string,
   callbacks: {
     /** Gives the first state, or a step. Annotate `self` as `Pid<Message>` to send to it. */
     readonly init: (arg: Arg, self: Pid<SelfInfo, never>) => Init
-    readonly calls?: Calls & Handlers<StateOf<Init>, unknown>
-    readonly casts?: Casts & Handlers<StateOf<Init>, unknown>
+    readonly calls?: Calls & Handlers<StateOf<Init>, Stepping<Init>>
+    readonly casts?: Casts & Handlers<StateOf<Init>, Stepping<Init>>
     /** Plain messages, timers and signals. Without it, they are logged and dropped. */
-    readonly info?: (state: StateOf<Init>, message: Info | NoInfer<SelfInfo> | Signal) => OnInfo
-    readonly continue?: (state: StateOf<Init>, step: Continue) => OnContinue
+    readonly info?: OnInfo & ((state: StateOf<Init>, message: Info | NoInfer<SelfInfo> | Signal) => Stepping<Init>)
+    readonly continue?: OnContinue & ((state: StateOf<Init>, step: Continue) => Stepping<Init>)
     /** Runs when a step's `timeout` has passed with no message. */
-    readonly timeout?: (state: StateOf<Init>) => OnTimeout
+    readonly timeout?: OnTimeout & ((state: StateOf<Init>) => Stepping<Init>)
     /** Runs on a stop or a crash. It runs on an exit signal, a supervisor's included, only with `trapExits`. */
     readonly terminate?: (state: StateOf<Init>, reason: Reason) => OnTerminate
     /** Runs after `init`, and gives the state to begin with: what was saved, or else `initial`. */
-    readonly load?: (initial: StateOf<Init>, arg: Arg) => OnLoad
+    readonly load?: OnLoad & ((initial: StateOf<Init>, arg: Arg) => Hinted<Unwidened>)
     /** Runs for each different state, from a callback or Sys, before the reply. If it fails, the server crashes. */
     readonly save?: (state: StateOf<Init>, arg: Arg) => OnSave
     /** Converts the state for `Sys.changeCode`. */
-    readonly codeChange?: (state: StateOf<Init>, extra: unknown) => OnCodeChange
+    readonly codeChange?: OnCodeChange & ((state: StateOf<Init>, extra: unknown) => Hinted<Unwidened>)
     /** What crash reports and tools show in place of the state. */
     readonly redact?: (state: StateOf<Init>) => unknown
     readonly trapExits?: boolean
     readonly mailbox?: MailboxOptions<Policy>
   } & NoInfer<
-    Continuing<StateOf<Init>, Continue, ContinuesOf<Init | OnInfo | OnTimeout | Returned<Calls> | Returned<Casts>>>
+    Continuing<
+      StateOf<Init>,
+      Continue,
+      ContinuesOf<Init | Gives<OnInfo | OnTimeout> | Returned<Calls> | Returned<Casts>>
+    >
   >
 ): Definition<
   Arg,
   ApiOf<Calls, Casts, SendError<Policy>>,
   Server<ApiOf<Calls, Casts, SendError<Policy>>, StateOf<Init>, Exclude<Info, Signal>, SendError<Policy>>,
-  | ServicesOf<Init | OnInfo | OnContinue | OnTimeout | OnTerminate | OnLoad | OnSave | OnCodeChange>
+  | ServicesOf<Init | Gives<OnInfo | OnContinue | OnTimeout | OnLoad | OnCodeChange> | OnTerminate | OnSave>
   | HandlerServices<Calls>
   | HandlerServices<Casts>
 > => {

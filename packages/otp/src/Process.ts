@@ -3,13 +3,13 @@ import type * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import type * as Option from "effect/Option"
-import { AlreadyRegistered, type MailboxFull, NoProcess } from "./errors.ts"
+import { AlreadyRegistered, type MailboxFull, NoProcess, ProcessExited } from "./errors.ts"
 import { type Actor, actorOf, type Watcher } from "./internal/actor.ts"
 import { claimName, describe, resolve } from "./internal/address.ts"
 import type { Effectful } from "./internal/body.ts"
 import { type ChildOptions, type ChildSpec, childSpec } from "./internal/child.ts"
 import { Current, currentActor, type Needs, type Otp, runtimeOf, selfOf } from "./internal/context.ts"
-import { exitWith } from "./internal/exiting.ts"
+import { exitWith, reasonOf } from "./internal/exiting.ts"
 import { Letter } from "./internal/mailbox.ts"
 import { PlainActor } from "./internal/plainActor.ts"
 import { Send } from "./internal/send.ts"
@@ -95,16 +95,30 @@ export const child = <Work extends AnyWork, Message = never, Policy extends When
 ): ChildSpec<Pid<Message, SendError<Policy>>, Needs<ServicesOf<Work>> | Current> =>
   childSpec(id, "worker", spawnLink(body, { label: options?.label ?? id, mailbox: options?.mailbox }), options)
 
-/** A body that succeeded may still be followed by a finalizer that fails. */
-const resultOf = (
+/** Why a process gave no result of its own, if it did not. A body that succeeded may have a finalizer that fails. */
+const cutShort = (
   outcome: Exit.Exit<unknown, unknown> | undefined,
   reason: Reason.Reason
-): Effect.Effect<unknown, unknown> =>
-  outcome === undefined || (Exit.isSuccess(outcome) && Reason.isCrash(reason)) ? exitWith(reason) : outcome
+): Reason.Reason | undefined => {
+  if (outcome === undefined) return reason
+  if (Exit.isSuccess(outcome)) return Reason.isCrash(reason) ? reason : undefined
+  if (Cause.hasInterruptsOnly(outcome.cause)) return reason === "shutdown" ? undefined : reason
+  const own = reasonOf(outcome.cause)
+  return Reason.isCrash(own) && own.cause === outcome.cause ? undefined : own
+}
+
+/** A process exits with the reason. Other code gets a defect that a person can read. */
+const dieOf = (actor: Actor, reason: Reason.Reason): Effect.Effect<never> =>
+  Effect.withFiber((fiber) => {
+    if (currentActor(fiber) !== undefined) return exitWith(reason)
+    if (Reason.isCrash(reason)) return Effect.orDie(Effect.failCause(reason.cause))
+    return Effect.die(new ProcessExited({ process: describe(actor), reason }))
+  })
 
 /**
  * Runs `body` as a new process, and gives its result: the way into processes from ordinary code and tests. If an exit
- * signal ends the process first, the caller dies of that reason. Interrupting the caller kills the process.
+ * signal ends the process first, the caller dies: of the crash's cause, or else of a `ProcessExited`. A caller that is a
+ * process exits with the same reason. Interrupting the caller kills the process.
  */
 export const run = <Work extends AnyWork, Message = never>(
   body: Body<Message, Work>,
@@ -125,7 +139,11 @@ export const run = <Work extends AnyWork, Message = never>(
       )
     return Effect.acquireUseRelease(
       launch(recorded, options, false),
-      (actor) => Effect.flatMap(awaitExit(actor), (reason) => resultOf(outcome, reason)),
+      (actor) =>
+        Effect.flatMap(awaitExit(actor), (reason) => {
+          const early = cutShort(outcome, reason)
+          return early === undefined ? outcome! : dieOf(actor, early)
+        }),
       (actor) => Effect.sync(() => actor.exit("killed"))
     ) as Effect.Effect<ValueOf<Work>, ErrorOf<Work>>
   })

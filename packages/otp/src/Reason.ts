@@ -32,14 +32,18 @@ export const squash = (reason: Reason): unknown => {
   return reason._tag === "Crash" ? Cause.squash(reason.cause) : reason.detail
 }
 
+/** A tagged error often has no message, and says everything in its fields. */
+const formatError = (error: Error): string => {
+  const fields = Object.entries(error).filter(([key]) => key !== "_tag" && key !== "name")
+  const text = Error.prototype.toString.call(error)
+  if (error.message !== "" || fields.length === 0) return text
+  return `${text} ${Formatter.formatDiagnostic(Object.fromEntries(fields))}`
+}
+
 /** One line for a person to read. */
 export const format = (reason: Reason): string => {
   const inner = squash(reason)
   const text =
-    typeof inner === "string"
-      ? inner
-      : inner instanceof Error
-        ? Error.prototype.toString.call(inner)
-        : Formatter.formatDiagnostic(inner)
+    typeof inner === "string" ? inner : inner instanceof Error ? formatError(inner) : Formatter.formatDiagnostic(inner)
   return typeof reason === "object" && reason._tag === "Shutdown" ? `shutdown: ${text}` : text
 }

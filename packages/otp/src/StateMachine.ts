@@ -4,7 +4,17 @@ import type { Server } from "./GenServer.ts"
 import type { Effectful } from "./internal/body.ts"
 import { makeClients } from "./internal/client.ts"
 import { define, type Definition } from "./internal/definition.ts"
-import type { HandlerServices, NextStep, Returned } from "./internal/inference.ts"
+import type {
+  AnyArgs,
+  Callback,
+  Gives,
+  HandlerServices,
+  Hinted,
+  NextStep,
+  Omitted,
+  Returned,
+  Unwidened
+} from "./internal/inference.ts"
 import { machine, type MachineCallbacks } from "./internal/machine.ts"
 import type { ServicesOf, ValueOf } from "./internal/services.ts"
 import type { MailboxOptions, Pid, Signal, WhenFull } from "./Pid.ts"
@@ -45,6 +55,12 @@ type Fitting<Init, Answer, Internal, Timeout> = [Init] extends [never]
   ? Transition<unknown, unknown, unknown, unknown, unknown, unknown>
   : Transition<State<Init>, Data<Init>, Answer, Answer, Internal, NextStep<Timeout>>
 
+type Moving<Init> = Hinted<Transition<unknown, [Init] extends [never] ? Unwidened : Data<Init>>>
+
+type NextSnapshot<Init> = OrEffectful<
+  [Init] extends [never] ? Snapshot<unknown, unknown> : Snapshot<State<Init>, Data<Init>>
+>
+
 /** What a callback that answers nobody may return. */
 type Result<Init, Internal, Timeout> = OrEffectful<Fitting<Init, never, NextStep<Internal>, Timeout>>
 
@@ -55,7 +71,7 @@ type CallResult<Init, Internal, Timeout> = OrEffectful<
 >
 
 type Handlers<Init, Returns> = {
-  readonly [name: string]: (state: State<Init>, data: Data<Init>, ...args: never) => Returns
+  readonly [name: string]: (state: State<Init>, data: Data<Init>, ...args: AnyArgs) => Returns
 }
 
 type ApiOf<Calls, Casts, CastError> = {
@@ -90,35 +106,47 @@ export const make = <
   Timeout = never,
   Calls extends Handlers<Init, CallResult<Init, Internal, Timeout>> = {},
   Casts extends Handlers<Init, Result<Init, Internal, Timeout>> = {},
-  OnInfo extends Result<Init, Internal, Timeout> = never,
-  OnInternal extends Result<Init, Internal, Timeout> = never,
-  OnTimeout extends Result<Init, Internal, Timeout> = never,
-  OnEnter extends OrEffectful<Fitting<Init, never, never, Timeout>> = never,
+  OnInfo extends Callback<Result<Init, Internal, Timeout>> = Omitted,
+  OnInternal extends Callback<Result<Init, Internal, Timeout>> = Omitted,
+  OnTimeout extends Callback<Result<Init, Internal, Timeout>> = Omitted,
+  OnEnter extends Callback<OrEffectful<Fitting<Init, never, never, Timeout>>> = Omitted,
   OnTerminate = never,
+  OnLoad extends Callback<NextSnapshot<Init>> = Omitted,
+  OnSave = never,
+  OnCodeChange extends Callback<NextSnapshot<Init>> = Omitted,
   Policy extends WhenFull = never
 >(
   name: string,
   callbacks: {
     /** Gives the first state with `next`, which also sets the types: `next("idle" as State, data)`. */
     readonly init: (arg: Arg, self: Pid<SelfInfo, never>) => Init
-    readonly calls?: Calls & Handlers<Init, unknown>
-    readonly casts?: Casts & Handlers<Init, unknown>
+    readonly calls?: Calls & Handlers<Init, Moving<Init>>
+    readonly casts?: Casts & Handlers<Init, Moving<Init>>
     /** Plain messages and signals. Without it, they are logged and dropped. */
-    readonly info?: (state: State<Init>, data: Data<Init>, message: Info | NoInfer<SelfInfo> | Signal) => OnInfo
+    readonly info?: OnInfo &
+      ((state: State<Init>, data: Data<Init>, message: Info | NoInfer<SelfInfo> | Signal) => Moving<Init>)
     /** Events that a transition inserted. */
-    readonly internal?: (state: State<Init>, data: Data<Init>, event: Internal) => OnInternal
-    readonly timeout?: (state: State<Init>, data: Data<Init>, event: Timeout, kind: TimeoutKind) => OnTimeout
+    readonly internal?: OnInternal & ((state: State<Init>, data: Data<Init>, event: Internal) => Moving<Init>)
+    readonly timeout?: OnTimeout &
+      ((state: State<Init>, data: Data<Init>, event: Timeout, kind: TimeoutKind) => Moving<Init>)
     /** Runs for the first state, each change and each `repeat`. It may not change the state, postpone or insert. */
-    readonly enter?: (state: State<Init>, data: Data<Init>, previous: State<Init>) => OnEnter
+    readonly enter?: OnEnter & ((state: State<Init>, data: Data<Init>, previous: State<Init>) => Moving<Init>)
     /** Runs on a stop or a crash. It runs on an exit signal, a supervisor's included, only with `trapExits`. */
     readonly terminate?: (state: State<Init>, data: Data<Init>, reason: Reason) => OnTerminate
+    /** Runs after `init` and before `enter`, and gives the state and data to begin with: what was saved, or `initial`. */
+    readonly load?: OnLoad & ((initial: Snapshot<State<Init>, Data<Init>>, arg: Arg) => Hinted<Unwidened>)
+    /** Runs when the state or the data is different, before the reply. If it fails, the machine crashes. */
+    readonly save?: (snapshot: Snapshot<State<Init>, Data<Init>>, arg: Arg) => OnSave
+    /** Converts the state and the data for `Sys.changeCode`. */
+    readonly codeChange?: OnCodeChange &
+      ((snapshot: Snapshot<State<Init>, Data<Init>>, extra: unknown) => Hinted<Unwidened>)
     /** What crash reports and tools show in place of the data. */
     readonly redact?: (state: State<Init>, data: Data<Init>) => unknown
     readonly trapExits?: boolean
     readonly mailbox?: MailboxOptions<Policy>
   } & NoInfer<
-    Handling<"internal", Internal, Init | OnInfo | OnTimeout | Returned<Calls> | Returned<Casts>> &
-      Handling<"timeout", Timeout, Init | OnInfo | OnInternal | OnEnter | Returned<Calls> | Returned<Casts>>
+    Handling<"internal", Internal, Init | Gives<OnInfo | OnTimeout> | Returned<Calls> | Returned<Casts>> &
+      Handling<"timeout", Timeout, Init | Gives<OnInfo | OnInternal | OnEnter> | Returned<Calls> | Returned<Casts>>
   >
 ): Definition<
   Arg,
@@ -129,7 +157,7 @@ export const make = <
     Exclude<Info, Signal>,
     SendError<Policy>
   >,
-  | ServicesOf<Init | OnInfo | OnInternal | OnTimeout | OnEnter | OnTerminate>
+  | ServicesOf<Init | Gives<OnInfo | OnInternal | OnTimeout | OnEnter | OnLoad | OnCodeChange> | OnTerminate | OnSave>
   | HandlerServices<Calls>
   | HandlerServices<Casts>
 > => {

@@ -53,15 +53,17 @@ export const fail = <Failure, State, const Continue = never>(
 ): Step<State, never, Failure, Continue> => step(state, Effect.fail(error), then, undefined)
 
 /** Runs `terminate` and exits: Elixir's `{:stop, reason, state}`. Without a state, the old one stands. */
-export const exit = <State = never>(reason: Reason = "normal", ...state: [] | [State]): Step<State> =>
+export const exit: {
+  (reason?: Reason): Step<never>
+  <State>(reason: Reason, state: State): Step<State>
+} = (reason: Reason = "normal", ...state: Array<unknown>) =>
   step(state.length === 0 ? internal.unchanged : state[0], undefined, undefined, reason)
 
 /** Runs `terminate`, answers the call, and exits. */
-export const replyAndExit = <Reply, State = never>(
-  value: Reply,
-  reason: Reason = "normal",
-  ...state: [] | [State]
-): Step<State, Reply> =>
+export const replyAndExit: {
+  <Reply>(value: Reply, reason?: Reason): Step<never, Reply>
+  <Reply, State>(value: Reply, reason: Reason, state: State): Step<State, Reply>
+} = (value: unknown, reason: Reason = "normal", ...state: Array<unknown>) =>
   step(state.length === 0 ? internal.unchanged : state[0], Effect.succeed(value), undefined, reason)
 
 /** From `init`: declines to start. The process exits normally, and a supervisor goes on without it. */

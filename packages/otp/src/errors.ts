@@ -123,6 +123,16 @@ export class NoHandler extends Data.TaggedError("NoHandler")<{ readonly server: 
   }
 }
 
+/** The defect with which `Process.run` ends, outside any process, if its process exits without a result or a crash. */
+export class ProcessExited extends Data.TaggedError("ProcessExited")<{
+  readonly process: string
+  readonly reason: Reason.Reason
+}> {
+  override get message(): string {
+    return `${this.process} exited (${Reason.format(this.reason)})`
+  }
+}
+
 /** The root of an application ended and took the program with it. */
 export class ApplicationFailed extends Data.TaggedError("ApplicationFailed")<{
   readonly application: string

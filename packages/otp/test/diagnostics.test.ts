@@ -1,7 +1,7 @@
-import { GenServer, Inspect, Otp, Process, Reason, Sys } from "@croupier/otp"
+import { GenServer, Inspect, Otp, Process, Reason, Sys, Task } from "@croupier/otp"
 import { settle } from "@croupier/otp/testing"
 import { describe, expect, it } from "@effect/vitest"
-import { Cause, Effect, Fiber, Logger, References } from "effect"
+import { Cause, Effect, Fiber, identity, Logger, References } from "effect"
 import { afterEach, vi } from "vitest"
 import { inProcess } from "./support.ts"
 
@@ -169,6 +169,38 @@ describe("a cycle of calls", () => {
       const error = yield* a.run(b.run(c.run(Effect.flip(a.run(Effect.void)))))
       expect(error.message.replaceAll(/ <\d+>/g, "")).toContain("C -> A -> B -> C")
       expect(yield* a.run(b.run(c.run(Effect.succeed("well"))))).toBe("well")
+    })
+  )
+
+  const forks = {
+    "Effect.timeout": (call) => Effect.timeout(call, "1 minute"),
+    "Effect.all": (call) => Effect.all([call, Effect.void], { concurrency: 2 }).pipe(Effect.map(([first]) => first)),
+    "a joined fiber under a timeout": (call) => Effect.timeout(Effect.flatMap(Effect.forkChild(call), Fiber.join), 9000)
+  }
+  for (const [title, under] of Object.entries(forks)) {
+    it.effect(`is followed through ${title}, and the refused call is never handled`, () =>
+      inProcess(function* () {
+        const [a, b] = [yield* puppet("A"), yield* puppet("B")]
+        let handled = false
+        const back = a.run(Effect.sync(() => (handled = true)))
+        for (const [first, last] of [
+          [under, identity],
+          [identity, under],
+          [under, under]
+        ]) {
+          const error = yield* a.run(first(b.run(Effect.flip(last(back)))))
+          expect([error.reason, error.cycle.map((pid) => pid.label)]).toEqual(["cycle", ["B", "A", "B"]])
+        }
+        expect(yield* a.run(Effect.sync(() => handled))).toBe(false)
+      })
+    )
+  }
+
+  it.effect("is found when a wait for a task closes it", () =>
+    inProcess(function* () {
+      const a = yield* puppet("A")
+      const late = Task.async(Effect.flip(a.run(Effect.void))).pipe(Effect.tap(settle), Effect.flatMap(Task.await))
+      expect((yield* a.run(late)).cycle.map((pid) => pid.label)).toEqual(["Task", "A", "Task"])
     })
   )
 

@@ -116,14 +116,13 @@ describe("calls", () => {
     })
   )
 
-  it.effect("a cycle through a forked fiber runs into the timeout", () =>
+  it.effect("a call from a fiber that nobody waits for is part of no cycle", () =>
     inProcess(function* () {
       const [a, b] = [yield* Runner.start(), yield* Runner.start()]
-      const forked = Effect.flatMap(Effect.forkChild(Runner.at(a, { timeout: 100 }).run(Effect.void)), Fiber.join)
-      const call = yield* Effect.forkChild(a.run(b.run(Effect.flip(forked))), { startImmediately: true })
-      yield* settled
-      yield* TestClock.adjust(100)
-      expect((yield* Fiber.join(call)).reason).toBe("timeout")
+      const fiber = yield* a.run(
+        b.run(Effect.forkDetach(a.run(Effect.succeed("answered")), { startImmediately: true }))
+      )
+      expect(yield* Fiber.join(fiber)).toBe("answered")
     })
   )
 
@@ -151,6 +150,16 @@ describe("tasks", () => {
       yield* Process.awaitExit(task)
       yield* Process.send(self, "first in the mailbox")
       expect([yield* self.receive(), yield* Task.await(task)]).toEqual(["first in the mailbox", 42])
+    })
+  )
+
+  it.effect("an ordered stream starts nothing more while its oldest item is slow", () =>
+    inProcess(function* () {
+      const started = []
+      const work = (item) => (started.push(item), item === 1 ? Effect.never : Effect.void)
+      yield* Effect.forkChild(Stream.runDrain(Task.asyncStream([1, 2, 3], work, { concurrency: 2 })))
+      yield* Effect.andThen(settled, settled)
+      expect(started).toEqual([1, 2])
     })
   )
 

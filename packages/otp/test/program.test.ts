@@ -16,11 +16,21 @@ const run = async (args, whenReady = (_child) => {}) => {
 }
 
 it.concurrent("SIGTERM stops a program's applications in the reverse order of their start", async () => {
-  expect((await run([], (child) => child.kill("SIGTERM"))).stops).toEqual(["second stops", "first stops"])
+  expect((await run([], (child) => child.kill("SIGTERM"))).stops).toEqual([
+    "second stops",
+    "first stops",
+    "database stops"
+  ])
 })
 
 it.concurrent.each(["nested", "merged"])("the end of one of two %s applications fails the program", async (layers) => {
   const { status, output, stops } = await run(["crash", layers])
-  expect([status, stops]).toEqual([1, ["second stops", "first stops"]])
+  expect([status, stops]).toEqual([1, ["second stops", "first stops", "database stops"]])
   expect(output).toContain("application second exited: shutdown")
+})
+
+it.concurrent("a host that cannot be asked to shut down has its applications stopped, and then throws", async () => {
+  const { status, output, stops } = await run(["crash", "managed"])
+  expect([status, stops]).toEqual([1, ["second stops", "first stops"]])
+  expect(output).toContain("ApplicationFailed")
 })

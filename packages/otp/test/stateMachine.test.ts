@@ -140,3 +140,32 @@ it.effect("init may decline, or give up", () =>
     expect(yield* reasonOf(() => keep(0))).toMatchObject({ _tag: "Crash" })
   })
 )
+
+it.effect("load and save carry the state and the data over a restart, and only a change is saved", () =>
+  inProcess(function* () {
+    const [seen, saved] = [[], []]
+    const hooks = {
+      init: () => next("a", 0, { stateTimeout: { after: 10, event: "stale" } }),
+      enter: (state, data) => (seen.push(["enter", state, data]), keep(data)),
+      load: (initial) => Effect.sync(() => saved.at(-1) ?? initial),
+      save: (snapshot) => Effect.sync(() => saved.push(snapshot))
+    }
+    const first = yield* puppet([], hooks)
+    yield* first.call((_, data) => keep(data, { reply: "same" }))
+    yield* first.call(() => next("b", 7, { reply: "moved" }))
+    expect(saved).toEqual([{ state: "b", data: 7 }])
+    yield* Process.exit(first, "kill")
+    seen.length = 0
+    yield* puppet(seen, hooks)
+    yield* pass(10)
+    expect(seen).toEqual([["enter", "b", 7]])
+  })
+)
+
+it.effect("changeCode converts a suspended machine", () =>
+  inProcess(function* () {
+    const machine = yield* puppet([], { codeChange: ({ state }, extra) => ({ state, data: extra }) })
+    yield* Effect.all([Sys.suspend(machine), Sys.changeCode(machine, 5)])
+    expect(yield* Sys.getState(machine)).toEqual({ state: "a", data: 5 })
+  })
+)

@@ -1,4 +1,4 @@
-import type { Address, Via } from "../Pid.ts"
+import type { Address, Name, Via } from "../Pid.ts"
 import type { Actor } from "./actor.ts"
 import { type AnyFiber, runtimeOf } from "./context.ts"
 import type { Runtime } from "./runtime.ts"
@@ -13,6 +13,21 @@ export abstract class ViaName {
   abstract get label(): string
 }
 
+/** A name that knows its runtime, and so resolves as a pid does: with no service. */
+export class NameOn {
+  private readonly runtime: Runtime
+  readonly name: Name
+
+  constructor(runtime: Runtime, name: Name) {
+    this.runtime = runtime
+    this.name = name
+  }
+
+  get pid(): Actor | undefined {
+    return resolveOn(this.runtime, this.name)
+  }
+}
+
 /** The living process that a name stands for; or the pid's process, dead or alive. */
 export const resolveOn = (runtime: Runtime, address: Address): Actor | undefined => {
   if (typeof address === "string") return runtime.names.get(address)
@@ -24,6 +39,7 @@ export const resolve = (fiber: AnyFiber, address: Address): Actor | undefined =>
 
 export const describe = (address: Address): string => {
   if (typeof address === "string") return address
+  if (address instanceof NameOn) return describe(address.name)
   return "pid" in address ? `${address.pid.label} ${address.pid}` : (address as ViaName).label
 }
 

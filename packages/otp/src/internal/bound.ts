@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import { MailboxFull } from "../errors.ts"
 import type { MailboxOptions, WhenFull } from "../Pid.ts"
 import type { Actor } from "./actor.ts"
+import { Line, type Place } from "./line.ts"
 import type { Letter } from "./mailbox.ts"
 import type { Job } from "./runQueue.ts"
 
@@ -9,12 +10,18 @@ interface Waiter extends Job {
   readonly sender: Actor | undefined
 }
 
+interface Waiting {
+  readonly letter: Letter
+  readonly waiter: Waiter | undefined
+}
+
 /** The limit of a bounded mailbox, and the senders that wait for room in it. */
 export class Bound {
   readonly capacity: number
   readonly whenFull: WhenFull
   private readonly owner: Actor
-  private readonly waiting = new Map<Letter, Waiter | undefined>()
+  private readonly line = new Line<Waiting>()
+  private readonly places = new Map<Letter, Place<Waiting>>()
 
   constructor(owner: Actor, { capacity, whenFull }: MailboxOptions) {
     if (!(capacity >= 1)) throw new RangeError(`a mailbox's capacity must be at least 1, not ${capacity}`)
@@ -40,20 +47,22 @@ export class Bound {
   }
 
   enqueue(letter: Letter, waiter?: Waiter): void {
-    this.waiting.set(letter, waiter)
+    this.places.set(letter, this.line.join({ letter, waiter }))
     this.admit()
   }
 
   withdraw(letter: Letter): void {
-    this.waiting.delete(letter)
+    const place = this.places.get(letter)
+    if (place === undefined) return
+    this.places.delete(letter)
+    this.line.leave(place)
   }
 
   /** Lets in as many waiting letters as there is room for. Once the owner is dead, that is all of them. */
   admit(): void {
-    if (this.waiting.size === 0) return
-    for (const [letter, waiter] of this.waiting) {
-      if (this.isFull) return
-      this.waiting.delete(letter)
+    while (this.line.first !== undefined && !this.isFull) {
+      const { letter, waiter } = this.line.first.value
+      this.withdraw(letter)
       // Nothing may follow a sender's Down.
       if (waiter?.sender?.alive !== false) this.owner.deliver(letter)
       if (waiter !== undefined) this.owner.runtime.queue.push(waiter)

@@ -39,7 +39,10 @@ export class Call extends Tie implements Job {
   ): Effect.Effect<void> | void {
     this.resume = resume
     this.hold(target, millis)
-    if (this.caller?.fiber !== fiber) return Effect.sync(() => this.abandon())
+    if (this.caller?.fiber !== fiber) {
+      if (this.caller !== undefined) this.runtime.cycles.calling(fiber, this)
+      return Effect.sync(() => this.abandon())
+    }
     // Interrupting a root fiber ends its process, and `callerExited` clears up then.
     this.caller.blockedOn = this
   }
@@ -91,18 +94,28 @@ export class Call extends Tie implements Job {
 export const refuse = (server: Address, request: string, reason: Reason): Effect.Effect<never, CallError> =>
   Effect.fail(new CallError({ server: describe(server), request, reason }))
 
-/** The processes that would wait on each other for ever if `caller` waited on `target`. */
-const cycleThrough = (caller: Actor, target: Actor): Array<Actor> | undefined => {
-  if (target.blockedOn === undefined) return undefined
-  const path = [caller]
-  for (let actor: Actor | undefined = target; actor !== undefined;) {
-    path.push(actor)
-    if (actor === caller) return path
-    const call: Call | undefined = actor.blockedOn
-    actor = call?.deferred ? undefined : call?.target
-  }
-  return undefined
-}
+const refuseCycle = (server: Address, request: string, cycle: ReadonlyArray<Actor>): Effect.Effect<never, CallError> =>
+  Effect.fail(new CallError({ server: describe(server), request, reason: "cycle", cycle }))
+
+/**
+ * Looks for a cycle through a wait that has begun, and fails the first of its calls that is still in a mailbox. It looks
+ * from the run queue, because a forked fiber may make its call before its parent has begun to wait for it.
+ */
+export const breakCycleThrough = (actor: Actor): void =>
+  actor.runtime.queue.push({
+    run: () => {
+      const calls = actor.runtime.cycles.path(actor, actor) ?? []
+      const index = calls.findIndex((call) =>
+        call.target!.mailbox.take({ matches: (letter) => letter.call === call, lastSkipped: undefined })
+      )
+      const victim = calls[index]
+      if (victim === undefined) return
+      const target = victim.target!
+      const cycle = [...calls.slice(index), ...calls.slice(0, index + 1)].map((call) => call.caller!)
+      victim.settle(refuseCycle(target, victim.name, cycle))
+      target.bound?.admit()
+    }
+  })
 
 /** Sends a call or a Sys request, and waits for its answer. */
 export class Request extends Operation<unknown, unknown> {
@@ -132,9 +145,12 @@ export class Request extends Operation<unknown, unknown> {
     if (target === undefined || !target.alive) return resume(refuse(to, name, "noproc"))
     const refusal = caller === target ? "callingSelf" : caller?.alive === false ? "callerDead" : target.refusal
     if (refusal !== undefined) return resume(refuse(to, name, refusal))
-    const cycle = caller?.fiber === fiber ? cycleThrough(caller, target) : undefined
-    if (cycle !== undefined) {
-      return resume(Effect.fail(new CallError({ server: describe(to), request: name, reason: "cycle", cycle })))
+    if (caller !== undefined && target.runtime.cycles.mayBeWaiting(target)) {
+      const calls = target.runtime.cycles.path(target, caller)
+      if (calls !== undefined) {
+        if (caller.fiber !== fiber) breakCycleThrough(caller)
+        else return resume(refuseCycle(to, name, [caller, target, ...calls.map((call) => call.target!)]))
+      }
     }
     const bound = this.kind === "call" && target.bound?.isFull ? target.bound : undefined
     if (bound !== undefined && bound.whenFull !== "wait") return resume(refuse(to, name, "mailboxFull"))

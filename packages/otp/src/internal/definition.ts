@@ -2,10 +2,10 @@ import type * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import type { StartError } from "../errors.ts"
 import type { HasPid, Name, Pid } from "../Pid.ts"
-import { resolve } from "./address.ts"
+import { NameOn, resolve } from "./address.ts"
 import { type ChildOptions, type ChildSpec, childSpec } from "./child.ts"
 import type { Clients } from "./client.ts"
-import type { Current, Needs, Otp } from "./context.ts"
+import { type Current, type Needs, type Otp, runtimeOf } from "./context.ts"
 import type { Needing } from "./inference.ts"
 import type { Behaviour } from "./server.ts"
 import { Start, type Startable, type StartOptions } from "./start.ts"
@@ -37,6 +37,8 @@ export interface Definition<Arg, Api, Running extends HasPid, R> {
   child(...args: StartArgs<Arg, StartOptions & ChildOptions>): ChildSpec<Running, Needs<R> | Current>
   /** A client that looks the name up at each use, and so follows restarts. */
   named(name: Name, options?: ClientOptions): Needing<Api, Otp>
+  /** The same as `named`, but its methods need no service and no `this`, so it can be a service of your own. */
+  client(name: Name, options?: ClientOptions): Effect.Effect<Api, never, Otp>
   /** A client of one process. */
   at(server: HasPid, options?: ClientOptions): Running
   /** The client of whichever process has the name now. */
@@ -59,6 +61,10 @@ export const define = <Arg, Api, Running extends HasPid, R>(
     child: (arg?: unknown, options?: StartOptions & ChildOptions) =>
       childSpec(behaviour.name, behaviour.type, new Start(startable, arg, options, true), options),
     named: (name, options) => clients.named(name, millisOf(options)) as Needing<Api, Otp>,
+    client: (name, options) =>
+      Effect.withFiber((fiber) =>
+        Effect.succeed(clients.bound(new NameOn(runtimeOf(fiber), name) as HasPid, millisOf(options)) as Api)
+      ),
     at,
     whereis: (name, options) =>
       Effect.withFiber((fiber) => {

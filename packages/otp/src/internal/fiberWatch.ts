@@ -2,23 +2,27 @@ import * as Context from "effect/Context"
 import * as Scheduler from "effect/Scheduler"
 import * as Supervisor from "effect/Supervisor"
 import { type AnyFiber, currentActor } from "./context.ts"
+import type { Cycles } from "./cycles.ts"
 import type { Server } from "./server.ts"
 import type { StallWatch, Suspect } from "./stalls.ts"
 
 /**
  * Times process code that something other than the run queue resumed: a sleep, a promise, a yield. As the scheduler it
  * sees a fiber begin to run, and as a supervisor it sees one block or end. During a slice it reads no clock.
+ * It also tells `Cycles` which fibers wait for which.
  */
 export class FiberWatch implements Scheduler.Scheduler, Supervisor.Supervisor {
   private readonly scheduler: Scheduler.Scheduler
   private readonly stalls: StallWatch
+  private readonly cycles: Cycles
   private readonly contexts = new WeakMap<Context.Context<never>, Context.Context<never>>()
   private running: AnyFiber | undefined = undefined
   private suspect: Suspect | undefined = undefined
   private since = 0
   private stopQueued = false
 
-  constructor(scheduler: Scheduler.Scheduler, stalls: StallWatch) {
+  constructor(scheduler: Scheduler.Scheduler, stalls: StallWatch, cycles: Cycles) {
+    this.cycles = cycles
     this.scheduler = scheduler
     this.stalls = stalls
   }
@@ -53,7 +57,8 @@ export class FiberWatch implements Scheduler.Scheduler, Supervisor.Supervisor {
 
   onUnblock(): void {}
 
-  onBlock(fiber: AnyFiber): void {
+  onBlock(fiber: AnyFiber, on?: object): void {
+    if (on !== undefined) this.cycles.blocked(fiber, on)
     if (fiber === this.running) this.stop()
   }
 

@@ -15,12 +15,43 @@ export type CallResult<State, Continue> = OrEffectful<
   | Deferred<unknown, unknown, OrEffectful<Step<State, unknown, unknown, Continue>>>
 >
 
-export type Handlers<State, Returns> = { readonly [name: string]: (state: State, ...args: never) => Returns }
+/** With a bare `never` for the rest, `Effect.fn` would infer `never` for every parameter, the state included. */
+export type AnyArgs = Array<never>
+
+export type Handlers<State, Returns> = { readonly [name: string]: (state: State, ...args: AnyArgs) => Returns }
+
+/**
+ * A callback is inferred whole, as a table of handlers is. Were only its result a type parameter, the compiler would
+ * check that result with no regard to the state, and widen its literals.
+ */
+export type Callback<Returns> = (...args: AnyArgs) => Returns
+
+/** A callback that was left out. With no parameters, it does not count when the compiler types one that has some. */
+export type Omitted = () => never
+
+export type Gives<Callbacks> = Callbacks extends (...args: never) => infer Returns ? Returns : never
 
 type StateIn<Value> = Value extends Step<infer State, unknown, unknown, unknown> ? State : Value
 
 /** Only `init` decides the state's type: a handler's annotation is checked against it, never inferred from. */
 export type StateOf<InitResult> = NoInfer<StateIn<ValueOf<InitResult>>>
+
+/** Takes anything, as `unknown` does, but stops the compiler from widening a literal such as `"idle"` to `string`. */
+export type Unwidened =
+  | ""
+  | 0
+  | true
+  | ReadonlyArray<Unwidened>
+  | { readonly [key: string]: Unwidened }
+  | {}
+  | null
+  | undefined
+
+/**
+ * Any result at all. A handler that needs no parameter inferred is checked before the state is known, and the hint
+ * makes it keep its literals until then.
+ */
+export type Hinted<Hint> = OrEffectful<Hint> | {} | null | void
 
 /**
  * The state that a handler may return. The compiler first tries the handlers with every function that has an
@@ -40,9 +71,7 @@ type ContinueIn<Value> =
 
 export type ContinuesOf<Result> = ContinueIn<ValueOf<Result>>
 
-export type Returned<Table> = {
-  [Name in keyof Table]: Table[Name] extends (...args: never) => infer Returns ? Returns : never
-}[keyof Table]
+export type Returned<Table> = Gives<Table[keyof Table]>
 
 /** Demands a `continue` callback that takes every step that the other callbacks ask for. */
 export type Continuing<State, Taken, Asked> = [Asked] extends [Taken]

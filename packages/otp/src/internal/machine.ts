@@ -5,9 +5,10 @@ import type { MailboxOptions } from "../Pid.ts"
 import type { Snapshot } from "../StateMachine.ts"
 import { messageOf } from "./actor.ts"
 import { Agenda } from "./agenda.ts"
-import { effectOf } from "./body.ts"
+import { awaited, effectOf, toEffect } from "./body.ts"
 import type { Outcome } from "./call.ts"
 import { Letter } from "./mailbox.ts"
+import { type Hook, persisting } from "./persistence.ts"
 import { reportUnhandled } from "./reports.ts"
 import type { Behaviour, Server } from "./server.ts"
 import { Deferral, ignored, Step, unchanged } from "./step.ts"
@@ -26,6 +27,9 @@ export interface MachineCallbacks {
   readonly timeout?: Callback
   readonly enter?: Callback
   readonly terminate?: Callback
+  readonly load?: Callback
+  readonly save?: Hook
+  readonly codeChange?: Behaviour["codeChange"]
   readonly redact?: Callback
   readonly trapExits?: boolean
   readonly mailbox?: MailboxOptions
@@ -45,9 +49,22 @@ const answerIn = (actions: AnyActions | undefined): Outcome | undefined => {
   return "reply" in actions ? Effect.succeed(actions.reply) : undefined
 }
 
+/** The first transition, aimed at what `load` gives. A state timeout belongs to the state that `init` chose. */
+const loaded = (load: Callback, arg: unknown, first: unknown): unknown =>
+  Effect.flatMap(toEffect(first), (initial) => {
+    if (!(initial instanceof Transition) || initial.state === unchanged) return Effect.succeed(initial)
+    return Effect.map(toEffect(awaited(load({ state: initial.state, data: initial.data }, arg))), (snapshot) => {
+      const { state, data } = snapshot as AnySnapshot
+      const actions = Equal.equals(state, initial.state)
+        ? initial.actions
+        : { ...initial.actions, stateTimeout: undefined }
+      return new Transition(state, data, actions, false, undefined)
+    })
+  })
+
 /** The behaviour that turns transitions into the server loop's steps. The server's state is a snapshot. */
 export const machine = (name: string, callbacks: MachineCallbacks): Behaviour => {
-  const { init, info, enter, terminate, redact, trapExits = false, mailbox } = callbacks
+  const { init, info, enter, terminate, load, save, codeChange, redact, trapExits = false, mailbox } = callbacks
   const calls = new Map(Object.entries(callbacks.calls ?? {}))
   const casts = new Map(Object.entries(callbacks.casts ?? {}))
   // Kept beside the state, which `Sys.replaceState` may swap, and only for a machine that has needed one.
@@ -62,7 +79,10 @@ export const machine = (name: string, callbacks: MachineCallbacks): Behaviour =>
     new BadReturnValue({ handler: `${letter.name} of ${name}`, expected })
 
   const dispatch = (server: Server, letter: Letter): unknown => {
-    if (letter.kind === "init") return init(letter.body, server)
+    if (letter.kind === "init") {
+      const first = init(letter.body, server)
+      return load === undefined ? first : loaded(load, letter.body, first)
+    }
     const { state, data } = server.state as AnySnapshot
     if (isEnter(letter)) return enter!(state, data, letter.body)
     if (agendas.get(server)?.admit(letter) === false) return stay
@@ -107,7 +127,8 @@ export const machine = (name: string, callbacks: MachineCallbacks): Behaviour =>
       enter !== undefined && (changed || first || transition.repeats)
         ? new Letter("continue", "enter", entering ? letter.body : before.state, undefined, letter.span)
         : agenda?.next()
-    return new Step({ state, data }, answer, undefined, undefined)
+    const same = !first && !changed && data === before.data
+    return new Step(same ? before : { state, data }, answer, undefined, undefined)
   }
 
   const resolve = (server: Server, letter: Letter, result: unknown): unknown => {
@@ -119,7 +140,7 @@ export const machine = (name: string, callbacks: MachineCallbacks): Behaviour =>
     return Effect.map(effect, (value) => resolve(server, letter, value))
   }
 
-  return {
+  const behaviour: Behaviour = {
     name,
     type: "worker",
     trapExits,
@@ -127,7 +148,8 @@ export const machine = (name: string, callbacks: MachineCallbacks): Behaviour =>
     handle: (server, letter) => resolve(server, letter, dispatch(server, letter)),
     terminate: terminate && (({ state, data }: AnySnapshot, reason) => terminate(state, data, reason)),
     redact: redact && (({ state, data }: AnySnapshot) => ({ state, data: redact(state, data) })),
-    codeChange: undefined,
+    codeChange,
     children: undefined
   }
+  return save === undefined ? behaviour : persisting(behaviour, undefined, save)
 }

@@ -1,5 +1,7 @@
+import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Formatter from "effect/Formatter"
+import { printable } from "../printable.ts"
 import * as Reason from "../Reason.ts"
 import type { Actor } from "./actor.ts"
 import type { EventOf, Message } from "./events.ts"
@@ -7,11 +9,11 @@ import type { Suspect } from "./stalls.ts"
 
 const suspectsNamed = 5
 
-export const show = (value: unknown): string => Formatter.formatDiagnostic(value, { maxLength: 2000 })
+export const show = (value: unknown): string => printable(Formatter.formatDiagnostic(value, { maxLength: 2000 }))
 
 export const log = (actor: Actor, entry: Effect.Effect<void>, annotations?: Record<string, unknown>): void => {
   Effect.runForkWith(actor.alive ? actor.context : actor.runtime.context)(
-    Effect.annotateLogs(entry, { pid: actor.toString(), process: actor.label, ...annotations })
+    Effect.annotateLogs(entry, { pid: actor.toString(), process: printable(actor.label), ...annotations })
   )
 }
 
@@ -22,25 +24,45 @@ export const formatMessage = ({ kind, name, body }: Message): string => {
   return kind === "timeout" || kind === "init" ? kind : `${kind === "continue" ? name : kind} ${show(body)}`
 }
 
+const isPrintable = (error: unknown): boolean =>
+  !(error instanceof Error) ||
+  (printable(error.name + error.message) === error.name + error.message && isPrintable(error.cause))
+
+/** Lines after the first are indented, so that none can pass for a log entry. */
+const indented = (text: string): string => text.split("\n").map(printable).join("\n  ")
+
+const printableError = ({ name, message, stack, cause }: Error): Error => {
+  const error = new Error(indented(message), cause instanceof Error ? { cause: printableError(cause) } : undefined)
+  return Object.assign(error, { name: printable(name), stack: indented(stack ?? "") })
+}
+
+/** An error's message may quote a stranger, and loggers print it as it is. Any other cause reaches them untouched. */
+const printableCause = (cause: Cause.Cause<unknown>): Cause.Cause<unknown> => {
+  const errors = Cause.prettyErrors(cause)
+  if (errors.every(isPrintable)) return cause
+  return Cause.fromReasons(errors.map((error) => Cause.makeDieReason(printableError(error))))
+}
+
 export const reportCrash = (actor: Actor, crash: Omit<EventOf<"Crashed">, "_tag" | "pid">): void => {
   const { reason, lastMessage, state } = crash
-  const headline = `${actor.label} ${actor} crashed:`
+  const headline = printable(`${actor.label} ${actor} crashed:`)
+  const summary = printable(Reason.format(reason))
   log(
     actor,
     Reason.isCrash(reason)
-      ? Effect.logError(headline, reason.cause)
-      : Effect.logError(`${headline} ${Reason.format(reason)}`),
-    lastMessage && { lastMessage: formatMessage(lastMessage), state: show(state) }
+      ? Effect.logError(headline, printableCause(reason.cause))
+      : Effect.logError(`${headline} ${summary}`),
+    { reason: summary, ...(lastMessage && { lastMessage: formatMessage(lastMessage), state: show(state) }) }
   )
   actor.runtime.events.emit({ _tag: "Crashed", pid: actor, ...crash })
 }
 
 export const reportUnhandled = (actor: Actor, message: Message): void =>
-  log(actor, Effect.logWarning(`${actor.label} ${actor} has no handler for ${formatMessage(message)}`))
+  log(actor, Effect.logWarning(printable(`${actor.label} ${actor} has no handler for ${formatMessage(message)}`)))
 
 export const reportGiveUp = (supervisor: Actor, child: string, reason: Reason.Reason): void => {
   const why = `it cannot be restarted again (last exit: ${Reason.format(reason)})`
-  log(supervisor, Effect.logError(`${supervisor.label} ${supervisor} gave up on ${child}: ${why}`))
+  log(supervisor, Effect.logError(printable(`${supervisor.label} ${supervisor} gave up on ${child}: ${why}`)))
   supervisor.runtime.events.emit({ _tag: "GaveUp", supervisor, child, reason })
 }
 
@@ -48,7 +70,7 @@ export const reportStall = (suspects: ReadonlyArray<Suspect>, millis: number): v
   const { actor } = suspects[0]!
   const names = suspects.slice(0, suspectsNamed).map((it) => `${it.handler} of ${it.actor.label} ${it.actor}`)
   if (suspects.length > suspectsNamed) names.push(`one of ${suspects.length - suspectsNamed} others`)
-  log(actor, Effect.logWarning(`${names.join(" or ")} held the event loop for ${Math.round(millis)} ms`))
+  log(actor, Effect.logWarning(printable(`${names.join(" or ")} held the event loop for ${Math.round(millis)} ms`)))
   actor.runtime.events.emit({
     _tag: "Stalled",
     suspects: suspects.map((it) => ({ pid: it.actor, handler: it.handler })),

@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Scheduler from "effect/Scheduler"
 import type { Settings } from "../Otp.ts"
 import type { Actor } from "./actor.ts"
+import { Cycles } from "./cycles.ts"
 import { Deadlines } from "./deadlines.ts"
 import type { Debug } from "./debug.ts"
 import { Events } from "./events.ts"
@@ -30,6 +31,7 @@ export class Runtime {
   /** In the order in which they started. */
   readonly applications = new Set<RunningApplication>()
   readonly events = new Events()
+  readonly cycles = new Cycles()
   readonly debugged = new WeakMap<Actor, Debug>()
   readonly context: Context.Context<never>
   readonly deadlines: Deadlines
@@ -49,7 +51,7 @@ export class Runtime {
     const scheduler = Context.get(context, Scheduler.Scheduler)
     const stalls = new StallWatch(toMillis(settings.slowHandler), reportStall)
     this.queue = new RunQueue(scheduler.makeDispatcher(), this.deadlines, stalls, settings)
-    this.fiberWatch = new FiberWatch(scheduler, stalls)
+    this.fiberWatch = new FiberWatch(scheduler, stalls, this.cycles)
     this.deadlines.requestSlice = () => this.queue.requestSlice()
   }
 

@@ -5,7 +5,7 @@ import type { Reason } from "../Reason.ts"
 import type { Finished, Options, Task } from "../Task.ts"
 import type { Actor, Watcher } from "./actor.ts"
 import { describe } from "./address.ts"
-import { Call } from "./call.ts"
+import { breakCycleThrough, Call } from "./call.ts"
 import { awaitGone } from "./child.ts"
 import { type AnyFiber, currentActor, runtimeOf } from "./context.ts"
 import { Letter, type Search } from "./mailbox.ts"
@@ -164,6 +164,7 @@ export const waitFor = (tasks: ReadonlyArray<Handle>, purpose: Purpose, millis: 
     if (first === undefined || (purpose === "await" && tasks.some((task) => task.hasFailed))) return Effect.void
     // A wait ends with the process that it is tied to, so a wait for several is tied to their owner.
     const target = pending.length === 1 && !first.spent ? first.pid : first.owner!
+    if (purpose === "await" && first.runtime.cycles.mayBeWaiting(target)) breakCycleThrough(first.owner!)
     return Effect.callback<unknown, unknown>((resume) =>
       // Another fiber of the owner may have run since the tasks were looked at.
       pending.some((task) => task.isReady)

@@ -5,6 +5,7 @@ import * as Result from "effect/Result"
 import * as Stream from "effect/Stream"
 import type { StreamOptions } from "../Task.ts"
 import { runtimeOf } from "./context.ts"
+import { Line } from "./line.ts"
 import type { Runtime } from "./runtime.ts"
 import { type AnyResult, halt, type Handle, type Listener } from "./task.ts"
 import { after, type Tie } from "./tie.ts"
@@ -45,10 +46,17 @@ interface Settings {
   readonly millis: number
 }
 
+interface Slot {
+  readonly task: Handle
+  readonly deadline: Tie
+  outcome: AnyResult | undefined
+}
+
 /** The tasks that have started and whose outcomes the consumer has not had. A fiber for each would cost more than it. */
 class Window implements Listener {
-  /** Oldest first. A task's deadline stands in for its outcome until it has one. */
-  private readonly tasks = new Map<Handle, Tie | AnyResult>()
+  private readonly tasks = new Map<Handle, Slot>()
+  /** The order in which the consumer gets them: as they started, or else as they finished. */
+  private readonly line = new Line<Slot>()
   private ending: Exit.Exit<unknown, unknown> | undefined = undefined
   private readonly room: Bell
   private readonly news: Bell
@@ -73,20 +81,20 @@ class Window implements Listener {
   }
 
   heard(task: Handle, outcome: AnyResult = task.outcome!): void {
-    const deadline = this.tasks.get(task)
-    if (deadline === undefined || Result.isResult(deadline)) return
-    deadline.release()
-    this.tasks.set(task, outcome)
+    const slot = this.tasks.get(task)
+    if (slot === undefined || slot.outcome !== undefined) return
+    slot.deadline.release()
+    slot.outcome = outcome
+    if (!this.options.ordered) this.line.join(slot)
     this.news.ring()
   }
 
   readonly pull: Effect.Effect<Array<AnyResult>, unknown> = Effect.suspend((): Window["pull"] => {
     const outcomes: Array<AnyResult> = []
-    for (const [task, outcome] of this.tasks) {
-      if (Result.isResult(outcome)) outcomes.push(outcome)
-      else if (this.options.ordered) break
-      else continue
-      this.tasks.delete(task)
+    for (let place = this.line.first; place?.value.outcome !== undefined; place = this.line.first) {
+      outcomes.push(place.value.outcome)
+      this.tasks.delete(place.value.task)
+      this.line.leave(place)
     }
     if (outcomes.length > 0) {
       this.room.ring()
@@ -99,7 +107,7 @@ class Window implements Listener {
 
   /** Kills what is still running. A task that has given its result is left to end by itself. */
   close(): Effect.Effect<void> {
-    for (const outcome of this.tasks.values()) if (!Result.isResult(outcome)) outcome.release()
+    for (const { deadline } of this.tasks.values()) deadline.release()
     const running = [...this.tasks.keys()].filter((task) => !task.isReady)
     this.tasks.clear()
     return Effect.forEach(running, (task) => halt(task, "kill", defaultTimeout), {
@@ -109,10 +117,10 @@ class Window implements Listener {
   }
 
   private track(task: Handle): void {
-    this.tasks.set(
-      task,
-      after(task.runtime, this.options.millis, () => this.timeOut(task))
-    )
+    const deadline = after(task.runtime, this.options.millis, () => this.timeOut(task))
+    const slot: Slot = { task, deadline, outcome: undefined }
+    this.tasks.set(task, slot)
+    if (this.options.ordered) this.line.join(slot)
     if (task.isReady) this.heard(task)
     else task.waits = this
   }
