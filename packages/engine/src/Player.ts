@@ -25,9 +25,9 @@ interface Arrival extends Options {
   readonly protocol: Protocol
 }
 
-const carryOn = (session: Session): GenServer.Step<Session> => {
+const carryOn = (session: Session, then?: GenServer.Then): GenServer.Step<Session> => {
   session.pump()
-  return session.done ? GenServer.exit("normal") : GenServer.next(session)
+  return session.done ? GenServer.exit("normal") : GenServer.next(session, then)
 }
 
 const Player = GenServer.make("Player", {
@@ -35,11 +35,11 @@ const Player = GenServer.make("Player", {
     const setup = { self, connection, usher, witness, engine: yield* Engine, rooms: yield* Rooms }
     const session = protocol === "native" ? new NativeSession(setup) : new DialectSession(setup, protocol)
     session.greet()
-    return carryOn(session)
+    return carryOn(session, { hibernate: true })
   },
   info: (session, message: SessionMessage | Signal) => {
     const work = message._tag === "Exit" ? undefined : session.handle(message)
-    return work === undefined ? carryOn(session) : Effect.map(work, () => carryOn(session))
+    return work === undefined ? carryOn(session) : Effect.map(work, () => carryOn(session, { hibernate: true }))
   },
   redact: ({ protocol, connection, name, stay, busy }) => ({
     protocol,

@@ -10,13 +10,17 @@ import { Bots } from "./Bots.ts"
 import { Keeper, type Message } from "./Keeper.ts"
 import { Subscribers } from "./Subscribers.ts"
 
-const carryOn = (keeper: Keeper): GenServer.Step<Keeper> => {
+const carryOn = (keeper: Keeper, then?: GenServer.Then): GenServer.Step<Keeper> => {
   keeper.setAlarm()
-  return keeper.ledger?.finished ? GenServer.exit("normal") : GenServer.next(keeper)
+  return keeper.ledger?.finished ? GenServer.exit("normal") : GenServer.next(keeper, then)
 }
 
+/** Bots think on children of the root fiber, so their room keeps it. */
+const rest = ({ ledger }: Keeper): GenServer.Then => ({ hibernate: !ledger?.room.settings.bots })
+
 /** A server with no room was started for one request, and has answered it. */
-const handled = (keeper: Keeper): GenServer.Step<Keeper> => (keeper.ledger ? carryOn(keeper) : GenServer.exit("normal"))
+const handled = (keeper: Keeper, then?: GenServer.Then): GenServer.Step<Keeper> =>
+  keeper.ledger ? carryOn(keeper, then) : GenServer.exit("normal")
 
 /** The seeds are left out, since a crash report goes to the log. */
 const shown = ({ ledger, around }: Keeper): unknown => {
@@ -41,10 +45,12 @@ export const GameServer = GenServer.make("GameServer", {
     }
     return GenServer.next(new Keeper(around, self), { continue: "load" })
   },
-  continue: (keeper, _step: "load") => Effect.map(keeper.load(), () => carryOn(keeper)),
+  continue: (keeper, _step: "load") => Effect.map(keeper.load(), () => carryOn(keeper, rest(keeper))),
   info: (keeper, message: Message | Signal) => {
     const work = message._tag === "Exit" ? undefined : keeper.handle(message)
-    return work === undefined ? handled(keeper) : Effect.map(work, () => handled(keeper))
+    if (work === undefined) return handled(keeper)
+    // In a cluster every move waits for the store, and a new fiber for each would cost more than it saves.
+    return Effect.map(work, () => handled(keeper, message._tag === "Attach" ? rest(keeper) : undefined))
   },
   redact: shown
 })

@@ -53,6 +53,7 @@ export abstract class Actor implements Job {
   declare tracers: SmallSet.SmallSet<Tracer>
   /** The root fiber. A server has none until a callback first returns an Effect. */
   declare fiber: AnyFiber | undefined
+  declare protected scope: Scope.Closeable | undefined
   /** The call on which the root fiber waits. */
   declare blockedOn: Call | undefined
   declare handled: number
@@ -78,6 +79,7 @@ export abstract class Actor implements Job {
     this.rows = undefined
     this.tracers = undefined
     this.fiber = undefined
+    this.scope = undefined
     this.blockedOn = undefined
     this.handled = 0
     this.ready = false
@@ -198,19 +200,21 @@ export abstract class Actor implements Job {
     )
   }
 
-  /** Runs `body` as the root fiber, with a scope of its own. The process ends when that has closed. */
+  /** Runs `body` as the root fiber, with a scope of its own. The process ends when that has closed, unless it has let go of the fiber. */
   protected startFiber(body: Effect.Effect<unknown, unknown>): void {
-    const scope = Scope.makeUnsafe()
+    const scope = (this.scope ??= Scope.makeUnsafe())
     Effect.runForkWith(this.within(this.context, scope))(
       Effect.withFiber((fiber) => {
         this.fiber = fiber
         this.runtime.fibers++
         fiber.addObserver((exit) => {
-          this.fiber = undefined
-          this.finished(exit._tag === "Success" ? "normal" : reasonOf(exit.cause))
+          if (this.fiber === fiber) {
+            this.fiber = this.scope = undefined
+            this.finished(exit._tag === "Success" ? "normal" : reasonOf(exit.cause))
+          }
           this.runtime.fiberEnded()
         })
-        return Effect.onExit(body, (exit) => Scope.close(scope, exit))
+        return Effect.onExit(body, (exit) => (this.fiber === fiber ? Scope.close(scope, exit) : Effect.void))
       })
     )
   }
@@ -233,6 +237,8 @@ export abstract class Actor implements Job {
     this.alive = false
     this.runtime.actors.remove(this)
     if (this.name !== undefined) this.runtime.names.delete(this.name)
+    // A hibernating server needs a fiber again, to close its scope.
+    if (this.fiber === undefined && this.scope !== undefined) this.startFiber(Effect.never)
     // The fiber is interrupted from the run queue, so that its finalizers never run on the killer's stack.
     if (this.fiber !== undefined) this.runtime.queue.push(this)
   }

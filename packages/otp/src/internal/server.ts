@@ -224,6 +224,7 @@ export class Server extends Actor {
     if (this.tracers !== undefined) this.trace({ _tag: "Handled", state: this.shownState })
     const { after } = step
     if (after === undefined) return
+    if (after.hibernate) this.hibernate()
     if ("continue" in after) this.urgent = new Letter("continue", "continue", after.continue, undefined, letter.span)
     else if (after.timeout !== undefined) this.armIdle(toMillis(after.timeout))
   }
@@ -236,6 +237,12 @@ export class Server extends Actor {
     call.settle(outcome)
   }
 
+  private hibernate(): void {
+    const { loop } = this
+    this.loop = this.fiber = undefined
+    loop?.end(Effect.void)
+  }
+
   private armIdle(millis: number): void {
     const timer = new Watch(this.runtime, this, millis, (exited) => {
       if (exited !== undefined || this.mailbox.size > 0) return
@@ -246,8 +253,10 @@ export class Server extends Actor {
   }
 
   private finish(reason: Reason.Reason): void {
-    if (this.loop === undefined) this.finished(reason)
-    else this.loop.end(reason === "normal" ? Effect.void : exitWith(reason))
+    if (this.scope === undefined) return this.finished(reason)
+    const ending = reason === "normal" ? Effect.void : exitWith(reason)
+    if (this.loop !== undefined) this.loop.end(ending)
+    else if (this.alive) this.startFiber(ending)
   }
 
   private perform(work: Outcome, done: Done | undefined): void {

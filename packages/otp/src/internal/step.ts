@@ -8,6 +8,11 @@ export interface Then<out Continue = never> {
   readonly continue?: Continue
   /** Runs the `timeout` callback if no message comes for this long. */
   readonly timeout?: Duration.Input
+  /**
+   * Ends the root fiber, and any fiber made with `forkChild`, until a callback next returns an Effect. The process's scope
+   * stays open. It saves memory in a server that needs Effects only now and then.
+   */
+  readonly hibernate?: boolean
 }
 
 /** What a callback returns. */
