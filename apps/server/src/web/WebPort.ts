@@ -141,7 +141,7 @@ export const open = Effect.fnUntraced(function* (
     }
     const upgrade = Effect.map(upgrader, ({ webSockets, lineStream }) =>
       webSockets.handleUpgrade(request, socket, head, (webSocket) => {
-        const connection = Connection.fromStream(lineStream(webSocket), {
+        const connection = Connection.fromStream(lineStream(webSocket, socket), {
           peer: `${address}:${socket.remotePort}`,
           port
         })

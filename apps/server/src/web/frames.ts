@@ -10,14 +10,17 @@ const pingMillis = 25_000
 const controlFramesPerSecond = 100
 
 /** A WebSocket as a stream of lines, a frame to a line, so that it meets every limit that a TCP socket does. */
-export const lineStream = (socket: WebSocket): Duplex => {
+export const lineStream = (socket: WebSocket, wire: Duplex): Duplex => {
   const stream = new Duplex({
     read: () => socket.resume(),
     writev(chunks, done) {
       const lines = chunks.flatMap(({ chunk }) => String(chunk).split("\n").slice(0, -1))
       if (lines.length === 0 || socket.readyState !== socket.OPEN) return done()
+      // One system call for all of the frames.
+      wire.cork()
       // Waiting for the last frame to be taken is what lets output pile up here, where it is counted.
       lines.forEach((line, index) => socket.send(line, index === lines.length - 1 ? () => done() : undefined))
+      wire.uncork()
     },
     final(done) {
       if (socket.readyState === socket.CLOSED) return done()

@@ -68,12 +68,19 @@ const pair = async () => {
   const server = createServer().listen(0, "127.0.0.1")
   await once(server, "listening")
   const client = new WebSocket(`ws://127.0.0.1:${server.address().port}`).on("error", () => {})
-  const [[socket]] = await Promise.all([once(new WebSocketServer({ server }), "connection"), once(client, "open")])
+  const [[socket, request]] = await Promise.all([
+    once(new WebSocketServer({ server }), "connection"),
+    once(client, "open")
+  ])
   onTestFinished(() => {
     for (const end of [client, socket]) end.terminate()
     server.close()
   })
-  return { client, socket, connection: Connection.fromStream(lineStream(socket), { peer: "test", port: 0 }) }
+  return {
+    client,
+    socket,
+    connection: Connection.fromStream(lineStream(socket, request.socket), { peer: "test", port: 0 })
+  }
 }
 
 it("drops a client that leaves 1 MiB unread", async () => {
