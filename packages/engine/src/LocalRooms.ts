@@ -111,7 +111,7 @@ export const make: Effect.Effect<Rooms["Service"], never, Needs> = Effect.gen(fu
         }
       }),
     apply: (application) => persistently(lobby.assign(application)),
-    settle: (member) => provided(Effect.ignore(lobby.settle(member))),
+    settle: (member) => persistently(lobby.settle(member)),
     list,
     attended: list,
     handOver: Effect.void

@@ -1,12 +1,15 @@
 import * as Context from "effect/Context"
 import * as Layer from "effect/Layer"
 import type { Summary } from "../messages.ts"
+import type { Places } from "./Lobby.ts"
 
 export class Table {
   readonly #rooms = new Map<string, Summary>()
   /** By queue, then by key, in the order in which they began to wait. */
   readonly #vacancies = new Map<string, Map<string, Summary>>()
   #tables = 0
+  /** What the Lobby has promised, for its successor to honour. */
+  places: Places | undefined = undefined
   /** Called when the number of a room's spectators changes. */
   onSpectators: ((key: string) => void) | undefined = undefined
 
@@ -43,8 +46,9 @@ export class Table {
 
   /** A name that no room of the game has, and that has not been given out before. */
   newName(game: string): string {
-    const room = `table-${++this.#tables}`
-    return this.#rooms.has(`${game}/${room}`) ? this.newName(game) : room
+    do this.#tables++
+    while (this.#rooms.has(`${game}/table-${this.#tables}`))
+    return `table-${this.#tables}`
   }
 }
 

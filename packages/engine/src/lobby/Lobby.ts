@@ -33,9 +33,12 @@ export class Places {
   /** The keys of the rooms whose only player is moving out. */
   readonly #emptying = new Set<string>()
 
-  constructor(self: Pid<Lapsed>, directory: Vacancies) {
+  /** It goes on holding the places of its `predecessor`, whose applicants are still on their way. */
+  constructor(self: Pid<Lapsed>, directory: Vacancies, predecessor?: Places) {
     this.#self = self
     this.#directory = directory
+    if (predecessor)
+      for (const { application, room } of predecessor.#byMember.values()) this.#promise(application, room)
   }
 
   get held(): number {
@@ -104,18 +107,18 @@ export class Places {
   }
 }
 
-const released = (places: Places, member: string): GenServer.Step<Places> => {
-  places.release(member)
-  return GenServer.next(places)
-}
-
 export const Lobby = GenServer.make("Lobby", {
   *init(_: void, self: Pid<Lapsed>) {
-    return new Places(self, yield* Directory)
+    const directory = yield* Directory
+    return (directory.places = new Places(self, directory, directory.places))
   },
-  calls: { assign: (places, application: Application) => GenServer.reply(places.assign(application), places) },
-  casts: { settle: released },
-  info: (places, message: Lapsed | Signal) =>
-    message._tag === "Lapsed" ? released(places, message.member) : GenServer.next(places),
+  calls: {
+    assign: (places, application: Application) => GenServer.reply(places.assign(application), places),
+    settle: (places, member: string) => GenServer.reply(places.release(member), places)
+  },
+  info: (places, message: Lapsed | Signal) => {
+    if (message._tag === "Lapsed") places.release(message.member)
+    return GenServer.next(places)
+  },
   redact: (places) => ({ placesHeld: places.held })
 })

@@ -1,0 +1,38 @@
+import { Directory, Rooms, Settings } from "@croupier/engine"
+import { ticTacToe } from "@croupier/games"
+import { Effect, Result } from "effect"
+import { expect, it } from "vitest"
+import { local, startNode } from "./node.ts"
+
+const settings = Settings.queued("native", ticTacToe, Result.getOrThrow(Settings.read(ticTacToe, {}, 2000)))
+
+const apply = (node, name) =>
+  node.run(Rooms.use((rooms) => rooms.apply({ member: name, name, game: ticTacToe.name, settings })))
+
+it("keeps the places that it promised when it is killed, until they lapse", async () => {
+  const node = await startNode(local)
+  const table = await apply(node, "first")
+  node.kill("Lobby")
+  await node.advance(1000)
+  expect(await apply(node, "second")).toBe(table)
+  node.kill("Lobby")
+  await node.advance(1000)
+  expect(await apply(node, "third")).not.toBe(table)
+  await node.advance(5000)
+  expect((await node.run(Directory)).places.held).toBe(0)
+})
+
+it("hears that a place is given up while it is restarting", async () => {
+  const node = await startNode(local, { live: true })
+  const table = await apply(node, "first")
+  await apply(node, "second")
+  node.kill("Lobby")
+  await node.run(Rooms.use((rooms) => rooms.settle("second")))
+  expect(await apply(node, "third")).toBe(table)
+})
+
+it("finds a free name past a full node's worth of recovered tables", async () => {
+  const directory = await Effect.runPromise(Effect.provide(Directory, Directory.layer))
+  for (let table = 1; table < 20_000; table++) directory.announce(`rpsls/table-${table}`, { vacancy: null })
+  expect(directory.newName("rpsls")).toBe("table-20000")
+})
