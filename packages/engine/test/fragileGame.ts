@@ -1,7 +1,7 @@
 import { Game } from "@croupier/game-kit"
 
 /** Two players count to four. Its rules throw on the move `boom`, and on a missed clock. */
-export const fragileGame = (version = 1) =>
+export const fragileGame = (version = 1, rules = {}) =>
   Game.make({
     name: "fragile",
     version,
@@ -17,5 +17,6 @@ export const fragileGame = (version = 1) =>
     timeout: () => {
       throw new Error("a secret detail")
     },
-    outcome: ({ count }) => (count === 4 ? Game.draw("counted") : undefined)
+    outcome: ({ count }) => (count === 4 ? Game.draw("counted") : undefined),
+    ...rules
   })

@@ -44,6 +44,15 @@ export const appended = <A>(list: Array<A>, item: A): Array<A> => (list.length =
 export const left: Gone = { why: "left", reason: "left the room" }
 const replaced: Gone = { why: "replaced", reason: "the seat was resumed on another connection" }
 
+/** A view that throws for spectators costs them that view. Who is watching must make no difference to the players. */
+const spectated: typeof Update.of = (game, transition, audience) => {
+  try {
+    return Update.of(game, transition, audience)
+  } catch {
+    return Update.of(game, transition, { seat: null, views: false })
+  }
+}
+
 /** All that a subscriber is to hear of some transitions, or nothing if that is nothing. The game's views may throw. */
 export const news = (
   game: Game.Any,
@@ -61,7 +70,7 @@ export const news = (
       continue
     }
     if (entry.t === "drop" && entry.seat === to.seat) gone = left
-    const update = gone ? undefined : Update.of(game, transition, to)
+    const update = gone ? undefined : (to.seat === null ? spectated : Update.of)(game, transition, to)
     if (update) updates = appended(updates, update)
     if (entry.t === "close") gone ??= { why: "closed", reason: entry.reason }
   }

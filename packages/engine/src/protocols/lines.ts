@@ -11,16 +11,26 @@ export interface Reader {
 
 const json = (verb: string, value: unknown): string => `${verb} ${JSON.stringify(value) ?? "null"}`
 
+/** The move is committed by now, so words that throw give way to a note for the game's author. */
+const caption = (rule: string, words: () => string): string => {
+  try {
+    return json("TEXT", words())
+  } catch {
+    return json("TEXT", `(The game's ${rule} function threw.)`)
+  }
+}
+
 export const nativeLines = (game: Game.Any, update: Update, reader: Reader, details: boolean): Array<string> => {
   const { room, players, view, prompt, ending } = update
   const lines: Array<string> = []
   if (details && room) lines.push(json("ROOM", room))
   for (const event of update.events) {
-    if (details) lines.push(json("TEXT", Match.narrate(game, event, reader.seat, players)))
+    if (details) lines.push(caption("narrate", () => Match.narrate(game, event, reader.seat, players)))
     lines.push(json("EVENT", event))
   }
   if (view !== undefined) {
-    if (details && room?.phase !== "waiting") lines.push(json("TEXT", Match.render(game, view, reader.seat, players)))
+    if (details && room?.phase !== "waiting")
+      lines.push(caption("render", () => Match.render(game, view, reader.seat, players)))
     lines.push(json("STATE", view))
   }
   if (prompt && prompt.turn !== reader.prompted) {

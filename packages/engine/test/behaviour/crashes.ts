@@ -110,6 +110,28 @@ export const crashes = (start) => {
     expect(node.logs.join()).toContain("a secret detail \\x1b[2J")
   })
 
+  it("lets no spectator's view, and no wording, stop a match by throwing", async () => {
+    const fail = () => expect.fail("the game's fault")
+    const view = (state, seat) => (seat === null ? fail() : state)
+    const node = await start({ games: [fragileGame(1, { view, render: fail })] })
+    const first = await node.join("a", "fragile r")
+    await first.ask("DETAILS")
+    const watcher = node.connect("native")
+    await watcher.ask("WATCH fragile r")
+    const clients = [first, await node.join("b", "fragile r"), watcher]
+    for (const outcome of await Promise.all(clients.map((client) => client.playNative()))) {
+      expect(outcome.reason).toBe("counted")
+    }
+    expect(first.heard).toContain(`TEXT "(The game's render function threw.)"`)
+  })
+
+  it("tells both players when the rules throw in setup", async () => {
+    const node = await start({ games: [fragileGame(1, { setup: () => expect.fail("the game's fault") })] })
+    const first = await node.join("a", "fragile r")
+    expect(await (await node.login("b")).ask("JOIN fragile r")).toMatch(/^ERROR internal /)
+    expect(await first.json("OVER")).toMatchObject({ reason: "the game's rules failed" })
+  })
+
   it("ends the matches that cannot go on, tells their players, and touches no other", async () => {
     const node = await start({ games: [fragileGame()] })
     const [x] = await node.ticTacToe("den clock=1m")
