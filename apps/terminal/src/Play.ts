@@ -38,7 +38,7 @@ const sit = Effect.fnUntraced(function* (
   const { room, watch, invitation } = options
 
   const session = yield* Effect.acquireRelease(
-    Effect.sync(() => new Session(client, screen, { game, invitation })),
+    Effect.sync(() => new Session(client, screen, { game, invitation, level: options.options?.["level"]?.toString() })),
     (session) => Effect.sync(() => session.stop())
   )
   const { bold, dim } = screen.style

@@ -60,6 +60,19 @@ it.live("numbers a namesake, keeps half-typed text under new output, and leaves 
   })
 )
 
+it.live("lets friends give the free seats to bots", () =>
+  Effect.gen(function* () {
+    const { native } = yield* node()
+    const table = { game: "love-letter", room: "r", invitation: "croupier play love-letter r" }
+    const ada = yield* play(native, table)
+    yield* ada.sees(/type \/bots/)
+    const bo = yield* play(native, { ...table, name: "Bo" })
+    yield* ada.sees(/Waiting for 3 more/)
+    yield* ada.type("/bots\r")
+    yield* bo.sees(/Bot A, Bot B and Bot C joined/)
+  })
+)
+
 it.live("returns to its seat by itself when the node restarts", () =>
   Effect.gen(function* () {
     const data = yield* folder

@@ -70,6 +70,26 @@ it("plays Tic Tac Toe between two browsers, through reloads, to a win and then a
   await Promise.all([heading(o, "Pull up a chair"), heading(x, "Waiting for 1 more player")])
 })
 
+it("gives a room's free seats to bots, also after a friend has left the match", async () => {
+  const node = await startNode()
+  const page = await open(node.url)
+  await meet(page, "Tic Tac Toe", "alone", "Ada")
+  await button(page, "Give the free seats to bots").click()
+  await heading(page, "Your move")
+
+  const friend = await connect(node.tcp, { name: "Bo" })
+  onTestFinished(friend.close)
+  await friend.join("rpsls", { room: "pair", options: { clock: "1m" } })
+  await page.goto(`${node.url}/?game=rpsls&room=pair`)
+  await button(page, "Take a seat").click()
+  await heading(page, "Your move")
+  await friend.leave()
+  await button(page, "Play again").click()
+  await heading(page, "Waiting for 1 more player")
+  await button(page, "Give the free seats to bots").click()
+  await heading(page, "Your move")
+})
+
 it("shares a room with a TCP client, by keyboard, and keeps the seat when the node is killed", async () => {
   const node = await startNode()
   const page = await open(node.url)

@@ -166,6 +166,11 @@ export class Client<View = unknown, Event = unknown> {
     })
   }
 
+  /** Gives the free seats of our named room to bots, which starts the match. */
+  async addBots(level?: string): Promise<void> {
+    return (await this.#connected()).request(level === undefined ? "BOTS" : `BOTS ${level}`, nothing)
+  }
+
   /** Gives up the seat, or stops watching. */
   async leave(): Promise<void> {
     // Sent even with no seat in sight, since a JOIN may be on its way.

@@ -1,13 +1,14 @@
 /**
  * The JSON that the native protocol carries, shared by the node and every front end.
  *
- * Three additions are opt-in, so that a client which does not ask sees the basic lines alone:
+ * These additions are opt-in, so that a client which does not ask sees the basic lines alone:
  *
  * - `DETAILS` (answered `OK`, allowed at any time) turns on `ROOM <RoomInfo>` whenever the room changes,
  *   `TEXT <JSON string>` just before the `STATE` or `EVENT` that it describes, and `turn` in `YOUR MOVE`.
  * - `PLAY <turn> <move>` is a `MOVE` that is safe to send twice. It gets `OK` and changes nothing if the seat has
  *   already moved in that turn, and `not-your-turn` if the turn has passed without its move.
  * - `level=<name>` in `JOIN` chooses the bots that `bots=yes` seats.
+ * - `BOTS [<level>]`, from a seat in a named room, gives the free seats to bots.
  */
 
 export const greeting = "HELLO croupier 1"

@@ -25,6 +25,8 @@ export type Command =
   /** With a `turn`, it is safe to send again from another connection. */
   | { readonly _tag: "Move"; readonly move: string; readonly turn: number | undefined }
   | { readonly _tag: "Again" }
+  /** Gives the free seats to bots of this level. */
+  | { readonly _tag: "Bots"; readonly level: string }
   | { readonly _tag: "Leave" }
   /** The connection is lost. A match in play holds the seat; a finished one does so only if asked to `linger`. */
   | { readonly _tag: "Drop"; readonly linger: boolean }

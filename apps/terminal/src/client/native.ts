@@ -3,7 +3,7 @@ import { printable } from "@croupier/otp/printable"
 import type { Style } from "../Style.ts"
 import type { Conversation } from "./Conversation.ts"
 
-const verbs = ["LOGIN", "LIST", "JOIN", "WATCH", "RESUME", "MOVE", "AGAIN", "LEAVE", "DETAILS", "PLAY"]
+const verbs = ["LOGIN", "LIST", "JOIN", "WATCH", "RESUME", "MOVE", "AGAIN", "LEAVE", "DETAILS", "PLAY", "BOTS"]
 
 const verbOf = (line: string): string => line.split(/\s/, 1).join("").toUpperCase()
 

@@ -17,9 +17,11 @@ export interface Table {
   readonly game: Protocol.GameInfo
   /** The command line with which a friend joins. */
   readonly invitation: string | undefined
+  /** The level of the bots that `/bots` seats. */
+  readonly level: string | undefined
 }
 
-const commands = ["help", "board", "quit"] as const
+const commands = ["help", "board", "bots", "quit"] as const
 
 /** Bots answer within this many milliseconds, so their moves are told together and the board is drawn once. */
 const settleTime = 80
@@ -132,13 +134,16 @@ export class Session {
     void this.#read()
   }
 
-  #noteWaiting({ room }: Snapshot): void {
-    const free = room?.phase === "waiting" ? room.players.filter((name) => name === null).length : 0
+  #noteWaiting({ room, seating, outcome }: Snapshot): void {
+    const waiting = room !== undefined && room.phase !== "playing" && outcome === undefined
+    const free = waiting ? room.players.filter((name) => name === null).length : 0
     const note = free === 0 ? undefined : `Waiting for ${free} more ${free === 1 ? "player" : "players"}.`
     if (note !== undefined && note !== this.#waitingNote) {
       const { invitation } = this.#table
-      this.#screen.print(invitation && !this.#waitingNote ? `${note} A friend can join with:\n  ${invitation}` : note)
-      this.#drawnText = undefined
+      const first = invitation !== undefined && this.#waitingNote === undefined
+      this.#screen.print(first ? `${note} A friend can join with:\n  ${invitation}` : note)
+      if (first && seating && this.#screen.typed) this.#screen.print("Or type /bots to give the free seats to bots.")
+      if (room?.phase === "waiting") this.#drawnText = undefined
     }
     this.#waitingNote = note
   }
@@ -212,6 +217,7 @@ export class Session {
       )
     }
     if (!seating) return this.#screen.print(style.yellow("You are watching. /quit leaves."))
+    if (command === "bots") return this.#client.addBots(this.#table.level)
     if (outcome) {
       if (["y", "yes", "again"].includes(lower)) return this.#client.again()
       if (["n", "no"].includes(lower) || !this.#screen.typed) return this.#finish()

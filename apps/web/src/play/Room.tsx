@@ -13,9 +13,14 @@ import { go, linkTo, type Route } from "./route.ts"
 import { type Line, useTable } from "./useTable.ts"
 import { Waiting } from "./Waiting.tsx"
 
-const headline = ({ room, seating, outcome, prompt, view }: Snapshot, stage: Stage): string => {
+/** Also true for one who wants another match after a player has left the last. */
+const lacksPlayers = ({ room, outcome }: Snapshot): boolean =>
+  room?.phase === "waiting" || (room?.phase === "over" && outcome === undefined && room.players.includes(null))
+
+const headline = (shown: Snapshot, stage: Stage): string => {
+  const { room, seating, outcome, prompt, view } = shown
   if (room === undefined) return "Finding the room…"
-  if (room.phase === "waiting") {
+  if (lacksPlayers(shown)) {
     return `Waiting for ${count(room.players.filter((name) => name === null).length, "more player")}`
   }
   const me = seating && room.players[seating.seat]
@@ -145,8 +150,14 @@ export const Room = ({ route, game, ticket, onRefused }: Props): VNode => {
             {live?.error && <p class="alert">{sentence(live.error.message)} Reload to come back.</p>}
             {problem !== undefined && <p class="alert">{sentence(problem)}</p>}
           </div>
-          {room?.phase === "waiting" && <Waiting room={room} seat={seating?.seat} />}
-          {room !== undefined && room.phase !== "waiting" && view !== undefined && (
+          {room !== undefined && lacksPlayers(shown) && (
+            <Waiting
+              room={room}
+              seat={seating?.seat}
+              onBots={seating && game.bots ? () => attempt(client?.addBots()) : undefined}
+            />
+          )}
+          {room !== undefined && !lacksPlayers(shown) && view !== undefined && (
             <stage.Board
               view={view}
               text={shown.text}

@@ -24,7 +24,14 @@ const ShareLink = ({ link }: { link: string }): VNode => {
   )
 }
 
-export const Waiting = ({ room, seat }: { room: Protocol.RoomInfo; seat: number | undefined }): VNode => (
+interface Props {
+  readonly room: Protocol.RoomInfo
+  readonly seat: number | undefined
+  /** Absent for a spectator, and for a game with no bots. */
+  readonly onBots: (() => void) | undefined
+}
+
+export const Waiting = ({ room, seat, onBots }: Props): VNode => (
   <div class="waiting">
     <ul class="chairs">
       {room.players.map((name, index) => (
@@ -39,5 +46,10 @@ export const Waiting = ({ room, seat }: { room: Protocol.RoomInfo; seat: number 
     </ul>
     <p>Send this link to whoever should join. Play starts when every seat is taken.</p>
     <ShareLink link={location.origin + linkTo(room)} />
+    {onBots && (
+      <button class="button ghost" onClick={onBots}>
+        Give the free seats to bots
+      </button>
+    )}
   </div>
 )

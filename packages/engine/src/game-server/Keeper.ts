@@ -65,8 +65,8 @@ export class Keeper {
           subscribers.send(parcel(subscriber, { id, seat: null }, [], left))
           return this.#spectatorLeft(ledger, at)
         }
-        const entry =
-          (command._tag === "Again" && engine.closedForPlay) || decide.command(room, subscriber.seat, id, command, at)
+        const mayStartMatch = command._tag === "Again" || command._tag === "Bots"
+        const entry = (mayStartMatch && engine.closedForPlay) || decide.command(room, subscriber.seat, id, command, at)
         return entry && "t" in entry
           ? ledger.commit(entry, { subscriber, id })
           : ledger.answer({ subscriber, id }, entry)

@@ -54,6 +54,10 @@ export const command = (
     case "Again":
       if (room.played === 0 || Room.phase(room) === "playing") return refusal("not-finished", "No match has ended yet")
       return member.ready ? undefined : { t: "again", at, seat, command: id }
+    case "Bots":
+      if (room.settings.queue !== null) return refusal("full", "The room's seats are kept for others")
+      if (Room.phase(room) === "playing" || !room.seats.includes(null)) return refusal("full", "The room is full")
+      return { t: "bots", at, seat, command: id, level: asked.level }
     case "Leave":
       return { t: "leave", at, seat }
     case "Drop":

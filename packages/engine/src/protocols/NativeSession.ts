@@ -7,12 +7,13 @@ import { listing } from "../listing.ts"
 import type { Command, Gone } from "../messages.ts"
 import type { Answered } from "../player/Membership.ts"
 import { Session, type Setup } from "../player/Session.ts"
-import { read, type Refusal, refusal } from "../room/Settings.ts"
+import { read, readLevel, type Refusal, refusal } from "../room/Settings.ts"
 import type { Update } from "../room/Update.ts"
 import { type NativeCommand, parseCommand } from "./commands.ts"
 import { nativeLines } from "./lines.ts"
 
 const ok = ["OK"]
+const notSeated = refusal("not-seated", "JOIN a room first")
 
 export const errorLine = ({ code, reason }: Refusal): string => `ERROR ${code} ${printable(reason)}`
 
@@ -81,6 +82,11 @@ export class NativeSession extends Session {
         // An usher's room closes after its match, and the usher has the next.
         if (this.ushered && this.#evicted && !this.stay && this.#joined) return this.#goToRoom(this.#joined)
         return this.#askAsSeat({ _tag: "Again" })
+      case "BOTS": {
+        if (this.game === undefined) return notSeated
+        const level = readLevel(this.game, command.level)
+        return Result.isFailure(level) ? level.failure : this.#askAsSeat({ _tag: "Bots", level: level.success })
+      }
       case "LEAVE":
         return this.#leave()
       case "DETAILS":
@@ -128,7 +134,7 @@ export class NativeSession extends Session {
   #askAsSeat(command: Command): Refusal | void {
     const { stay } = this
     if (stay === undefined && this.#evicted) return refusal("finished", "The room is closed")
-    if (stay === undefined || stay.seat === null) return refusal("not-seated", "JOIN a room first")
+    if (stay === undefined || stay.seat === null) return notSeated
     stay.ask(command, command._tag === "Move" ? this.witnessed(command.move, this.#answer) : this.#answer)
   }
 

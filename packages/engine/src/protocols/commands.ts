@@ -12,6 +12,7 @@ export type NativeCommand =
       readonly options: Readonly<Record<string, string>>
     }
   | { readonly verb: "WATCH"; readonly game: string; readonly room: string }
+  | { readonly verb: "BOTS"; readonly level: string | undefined }
   | { readonly verb: "RESUME"; readonly token: string }
   | { readonly verb: "MOVE"; readonly move: string; readonly turn: number | undefined }
 
@@ -53,6 +54,8 @@ export const parseCommand = (line: string): Parsed => {
       return Result.map(readRoom(two!), (room) => ({ verb, game: one!.toLowerCase(), room }))
     case "RESUME":
       return words.length === 1 ? Result.succeed({ verb, token: one! }) : usage("RESUME <token>")
+    case "BOTS":
+      return two === undefined ? Result.succeed({ verb, level: one }) : usage("BOTS [<level>]")
     case "LIST":
     case "AGAIN":
     case "LEAVE":

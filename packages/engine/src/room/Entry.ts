@@ -47,6 +47,15 @@ export interface Again {
   readonly command: number
 }
 
+/** A player gives the free seats to bots. */
+export interface Bots {
+  readonly t: "bots"
+  readonly at: number
+  readonly seat: number
+  readonly command: number
+  readonly level: string
+}
+
 /** `timeout`: a missed clock. `drop`: the connection is lost and the seat is held. `leave`: the seat is free. */
 export interface OfSeat {
   readonly t: "timeout" | "drop" | "leave"
@@ -76,4 +85,4 @@ export interface Close {
   readonly reason: string
 }
 
-export type Entry = Open | Join | Start | Move | Again | OfSeat | Strand | Resume | Close
+export type Entry = Open | Join | Start | Move | Again | Bots | OfSeat | Strand | Resume | Close

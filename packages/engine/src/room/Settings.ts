@@ -73,6 +73,16 @@ const readClock = (text: string): number => {
   return Math.round(Number(amount) * (millisPer.get(unit) ?? NaN))
 }
 
+/** One of the levels of a game's bots, in any letter case. */
+export const readLevel = (game: Game.Any, text = "strong"): Result.Result<string, Refusal> => {
+  const levels = Bot.levels(game)
+  const level = levels.find((known) => known.toLowerCase() === text.toLowerCase())
+  if (level !== undefined) return Result.succeed(level)
+  const reason =
+    levels.length === 0 ? `${game.title} has no bots` : `The level of the bots is one of ${levels.join(", ")}`
+  return Result.fail(refusal("bad-option", reason))
+}
+
 /** Reads the options of `JOIN`: `clock`, `seats`, `bots`, `level` and the game's own. */
 export const read = (
   game: Game.Any,
@@ -80,9 +90,8 @@ export const read = (
   nodeClock: number
 ): Result.Result<Settings, Refusal> => {
   const bad = (reason: string): Result.Result<never, Refusal> => Result.fail(refusal("bad-option", reason))
-  const { clock: clockText, seats: seatsText, bots = "no", level = "strong", ...own } = given
+  const { clock: clockText, seats: seatsText, bots = "no", level, ...own } = given
   const { min, max } = game.seats
-  const levels = Bot.levels(game)
 
   const clock = clockText === undefined ? (game.clock ?? nodeClock) : readClock(clockText)
   if (!(clock >= 1 && clock <= day))
@@ -90,10 +99,8 @@ export const read = (
   const seats = seatsText === undefined ? min : /^\d+$/.test(seatsText) ? Number(seatsText) : NaN
   if (!(seats >= min && seats <= max)) return bad(`${game.title} has ${min === max ? min : `${min} to ${max}`} seats`)
   if (!/^(yes|no)$/i.test(bots)) return bad("The option bots is yes or no")
-  const withBots = bots.toLowerCase() === "yes"
-  if (withBots && levels.length === 0) return bad(`${game.title} has no bots`)
-  const botLevel = levels.find((known) => known.toLowerCase() === level.toLowerCase())
-  if (withBots && botLevel === undefined) return bad(`The level of the bots is one of ${levels.join(", ")}`)
+  const botLevel = bots.toLowerCase() === "yes" ? readLevel(game, level) : Result.succeed(null)
+  if (Result.isFailure(botLevel)) return Result.fail(botLevel.failure)
   const options = Game.readOptions(game, own)
   if (Result.isFailure(options)) return bad(options.failure)
 
@@ -101,7 +108,7 @@ export const read = (
     seats,
     clock,
     options: options.success,
-    bots: withBots ? botLevel! : null,
+    bots: botLevel.success,
     afterMatch: "ask",
     queue: null,
     exclusive: false,

@@ -58,17 +58,20 @@ const newcomer = (id: string, name: string, token: string | null, bot: boolean):
   hold: null
 })
 
-const join = (room: Room.Room, entry: Entry.Join): Room.Room => {
-  const botAt = (seat: number): Room.Member => {
-    // Letters, since games give the players numbers of their own.
-    const name = `Bot ${seat <= 26 ? String.fromCharCode(64 + seat) : seat}`
-    return newcomer(`bot-${seat}`, name === entry.name ? `Other bot ${seat}` : name, null, true)
+/** Letters, since games give the players numbers of their own. */
+const botName = (seats: Room.Room["seats"]): string => {
+  for (let count = 1; ; count++) {
+    const name = `Bot ${count <= 26 ? String.fromCharCode(64 + count) : count}`
+    if (!seats.some((member) => member?.name === name)) return name
   }
-  const seats = room.seats.map((member, seat) => {
-    if (seat === entry.seat) return newcomer(entry.member, entry.name, entry.token, false)
-    if (member !== null) return { ...member, ready: true }
-    return room.settings.bots === null ? null : botAt(seat)
-  })
+}
+
+/** The company has changed. All count as ready, and in a room with bots they take the free seats. */
+const reseated = (room: Room.Room): Room.Room => {
+  const seats: Array<Room.Member | null> = room.seats.map((member) => member && { ...member, ready: true })
+  for (const seat of room.settings.bots === null ? [] : seats.keys()) {
+    seats[seat] ??= newcomer(`bot-${seat}`, botName(seats), null, true)
+  }
   return cleared({ ...room, seats })
 }
 
@@ -146,7 +149,15 @@ const change = (room: Room.Room, seq: number, entry: Entry.Entry, step: Match.St
     case "open":
       return room
     case "join":
-      return join(room, entry)
+      return reseated({
+        ...room,
+        seats: room.seats.with(entry.seat, newcomer(entry.member, entry.name, entry.token, false))
+      })
+    case "bots":
+      return reseated({
+        ...withMember(room, entry.seat, { command: entry.command }),
+        settings: { ...room.settings, bots: entry.level }
+      })
     case "start":
       return advance({ ...room, matchId: entry.match, played: room.played + 1 }, room.seats, step!, seq, at)
     case "again":

@@ -165,4 +165,25 @@ export const native = (start) => {
     expect((await back.json("STATE")).board).toEqual(["o", null, null, null, "x", null, null, null, "x"])
     await x.toEnd()
   })
+
+  it("gives a named room's free seats to bots, the first seat too", async () => {
+    const node = await start({ live: true, clock: 60_000 })
+    const gone = await node.join("gone", "love-letter hall")
+    const friends = [await node.join("Bot A", "love-letter hall"), await node.join("b", "love-letter hall")]
+    await gone.ask("LEAVE")
+    expect(await gone.ask("BOTS")).toMatch(/^ERROR not-seated /)
+    expect(await friends[0].ask("BOTS wise")).toMatch(/^ERROR bad-option /)
+    await friends[0].ask("DETAILS")
+    expect(await friends[0].ask("bots Random")).toBe("OK")
+    expect((await friends[0].json("ROOM")).players).toEqual(["Bot B", "Bot A", "b", "Bot C", "Bot D"])
+    node.kill("love-letter/hall")
+    const [outcome] = await Promise.all(friends.map((friend) => friend.playNative()))
+    expect(outcome.reason).toBe("first to 4 points")
+    expect(await friends[0].ask("BOTS")).toMatch(/^ERROR full /)
+  })
+
+  it("keeps bots out of a room that the lobby is filling", async () => {
+    const node = await start()
+    expect(await (await node.join("a", "rpsls")).ask("BOTS")).toMatch(/^ERROR full .* kept for others/)
+  })
 }
