@@ -1,11 +1,8 @@
 import { spawnSync } from "node:child_process"
-import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs"
-import { tmpdir } from "node:os"
+import { cpSync, mkdirSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
-import { fileURLToPath } from "node:url"
-import { expect, it, onTestFinished } from "vitest"
-
-const root = fileURLToPath(new URL("..", import.meta.url))
+import { expect, it } from "vitest"
+import { root, temporaryFolder } from "./support.ts"
 
 const restricted = "eslint(no-restricted-imports)"
 const builtin = "import(no-nodejs-modules)"
@@ -33,8 +30,7 @@ const cases: ReadonlyArray<readonly [file: string, imports: string, breaks?: str
 ]
 
 it("refuses imports that run the wrong way, form a cycle or tie a pure package to Node", () => {
-  const folder = mkdtempSync(join(tmpdir(), "croupier-lint-"))
-  onTestFinished(() => rmSync(folder, { recursive: true }))
+  const folder = temporaryFolder()
   cpSync(join(root, ".oxlintrc.json"), join(folder, ".oxlintrc.json"))
   for (const [file, specifier] of cases) {
     mkdirSync(dirname(join(folder, file)), { recursive: true })

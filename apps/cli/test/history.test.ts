@@ -1,8 +1,8 @@
 import * as Option from "effect/Option"
-import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs"
-import { tmpdir } from "node:os"
+import { cpSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
-import { describe, expect, it, onTestFinished } from "vitest"
+import { describe, expect, it } from "vitest"
+import { temporaryFolder } from "../../../test/support.ts"
 import { json } from "../src/history/output.ts"
 import { parsePeriod } from "../src/history/period.ts"
 import { croupier } from "./croupier.ts"
@@ -45,8 +45,7 @@ describe("replay", () => {
   })
 
   it("fails on a journal that does not check", async () => {
-    const data = mkdtempSync(join(tmpdir(), "altered-"))
-    onTestFinished(() => rmSync(data, { recursive: true }))
+    const data = temporaryFolder()
     cpSync(fixture, data, { recursive: true })
     const last = join(data, "journal", "00000003.jsonl")
     writeFileSync(last, readFileSync(last, "utf8").replace("MOVE 4", "MOVE 5"))

@@ -1,12 +1,11 @@
 import { once } from "node:events"
-import { mkdtempSync, rmSync } from "node:fs"
-import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { text } from "node:stream/consumers"
 import { afterAll, beforeAll, expect, it } from "vitest"
+import { temporaryFolder } from "../../../test/support.ts"
 import { croupier, spawnCroupier } from "./croupier.ts"
 
-const cwd = mkdtempSync(join(tmpdir(), "croupier-repl-"))
+const cwd = temporaryFolder(afterAll)
 const options = { cwd, env: { CROUPIER_RUNTIME_DIR: join(cwd, "run") } }
 const fault = `process.on("SIGUSR2", () => Promise.reject(new Error("a fault of its own")))`
 let node: ReturnType<typeof spawnCroupier>
@@ -21,10 +20,7 @@ beforeAll(async () => {
   await once(node.stdout, "data")
 }, 30_000)
 
-afterAll(() => {
-  node.kill("SIGKILL")
-  rmSync(cwd, { recursive: true, force: true })
-})
+afterAll(() => void node.kill("SIGKILL"))
 
 it("runs piped lines up to the first that fails, and the node survives what they leave unhandled", async () => {
   const lines = [

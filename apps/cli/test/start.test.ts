@@ -1,8 +1,8 @@
 import { once } from "node:events"
 import { createInterface } from "node:readline"
 import { expect, it, onTestFinished } from "vitest"
+import { temporaryFolder } from "../../../test/support.ts"
 import { Client } from "../../../packages/engine/test/Client.ts"
-import { temporaryFolder } from "../../../packages/engine/test/node.ts"
 import { spawnCroupier } from "./croupier.ts"
 
 const start = async (data) => {

@@ -4,13 +4,14 @@ import { join } from "node:path"
 import { text } from "node:stream/consumers"
 import { fileURLToPath } from "node:url"
 import { expect, onTestFinished, test } from "vitest"
-import { folder, isRunning, program } from "../../tournament/test/support.ts"
+import { temporaryFolder } from "../../../test/support.ts"
+import { isRunning, program } from "../../tournament/test/support.ts"
 import { Progress } from "../src/tournament/Progress.ts"
 import { croupier, spawnCroupier } from "./croupier.ts"
 
 /** Runs a long tournament whose program has a child, until a game has been played. */
 const startLong = async () => {
-  const cwd = folder()
+  const cwd = temporaryFolder()
   writeFileSync(
     join(cwd, "run.sh"),
     `sleep 600 &\necho $$ $! >> pids\nenv > env\nexec ${program("game=tic-tac-toe", "$2", "$1")}`
@@ -29,7 +30,7 @@ const startLong = async () => {
 }
 
 test("an author's game and a roster give a table, saved results and a way to replay", async () => {
-  const cwd = folder()
+  const cwd = temporaryFolder()
   const game = fileURLToPath(new URL("../../../examples/liars-dice/game.ts", import.meta.url))
   writeFileSync(join(cwd, "class.txt"), `strong\r\nrandom\r\nloud: printf 'last\\033[2Jwords'\r\n`)
   const { stdout, stderr, status } = await croupier(["tournament", game, "--roster", "class.txt", "--games", "3"], {
@@ -69,7 +70,7 @@ test("no process is left even if the tournament is killed outright", async () =>
 
 test("--wait is refused on a protocol with no login", async () => {
   const { status, stderr } = await croupier(["tournament", "rpsls", "--wait", "2", "--rpsls-port", "0"], {
-    cwd: folder()
+    cwd: temporaryFolder()
   })
   expect(status).toBe(1)
   expect(stderr).toMatch(/has no login.*native protocol/)

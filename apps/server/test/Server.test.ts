@@ -4,7 +4,7 @@ import { Inspect, Otp, Process } from "@croupier/otp"
 import { Server } from "@croupier/server"
 import { Effect, Logger } from "effect"
 import { expect, it } from "vitest"
-import { temporaryFolder } from "../../../packages/engine/test/node.ts"
+import { temporaryFolder } from "../../../test/support.ts"
 
 const ports = { native: 0, rpsls: "off", "love-letter": "off" }
 

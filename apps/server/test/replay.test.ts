@@ -4,15 +4,15 @@ import { History, type MatchSummary } from "@croupier/journal"
 import * as Effect from "effect/Effect"
 import * as ManagedRuntime from "effect/ManagedRuntime"
 import * as Stream from "effect/Stream"
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs"
 import { connect } from "node:net"
-import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { createInterface } from "node:readline"
 import { afterAll, beforeAll, describe, expect, it } from "vitest"
+import { temporaryFolder } from "../../../test/support.ts"
 import { Server } from "../src/index.ts"
 
-const root = mkdtempSync(join(tmpdir(), "replay-test-"))
+const root = temporaryFolder(afterAll)
 const data = join(root, "played")
 const segmentIn = (folder: string) => join(folder, "journal", "00000001.jsonl")
 const rules = { games, dialects }
@@ -94,7 +94,6 @@ beforeAll(async () => {
   ana = await play()
   matches = await read(History.ofFolder(data).matches())
 })
-afterAll(() => rmSync(root, { recursive: true }))
 
 const shown = async (name: string) =>
   (await read(Replay.show(matchOf(name), rules))).flatMap((item) => (item._tag === "Line" ? [item] : []))

@@ -4,21 +4,14 @@ import { Server } from "@croupier/server"
 import { Bots, LineClient, Play, Referee, Saboteur } from "@croupier/terminal"
 import { expect, it } from "@effect/vitest"
 import { Context, Effect, Exit, Fiber, Layer, Schema, Scope } from "effect"
-import { mkdtempSync, rmSync } from "node:fs"
-import { tmpdir } from "node:os"
-import { join } from "node:path"
+import { temporaryFolder } from "../../../test/support.ts"
 import { fakeStreams } from "./support.ts"
 
 const host = "127.0.0.1"
 
-const folder = Effect.acquireRelease(
-  Effect.sync(() => mkdtempSync(join(tmpdir(), "croupier-terminal-"))),
-  (path) => Effect.sync(() => rmSync(path, { recursive: true }))
-)
-
 const node = Effect.fnUntraced(function* ({ data = undefined, port = 0, ...options } = {}) {
   const ports = { native: port, rpsls: 0, "love-letter": 0 }
-  const layer = Server.layer({ data: data ?? (yield* folder), ports, repl: false, clock: 60_000, ...options })
+  const layer = Server.layer({ data: data ?? temporaryFolder(), ports, repl: false, clock: 60_000, ...options })
   return Context.get(yield* Layer.build(layer), Server).ports
 })
 
@@ -75,7 +68,7 @@ it.live("lets friends give the free seats to bots", () =>
 
 it.live("returns to its seat by itself when the node restarts", () =>
   Effect.gen(function* () {
-    const data = yield* folder
+    const data = temporaryFolder()
     const firstRun = yield* Scope.fork(yield* Effect.scope)
     const { native } = yield* Scope.provide(node({ data }), firstRun)
     const ada = yield* play(native, { game: "rpsls", options: { bots: true, rounds: 2 } })

@@ -2,13 +2,14 @@ import * as Effect from "effect/Effect"
 import { writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
+import { temporaryFolder } from "../../../test/support.ts"
 import { Roster } from "../src/index.ts"
-import { folder, roster } from "./support.ts"
+import { roster } from "./support.ts"
 
 const read = (...lines: Array<string>) => Effect.runSync(roster(lines))
 
 const readFile = (content: string | Buffer) => {
-  const file = join(folder(), "class.txt")
+  const file = join(temporaryFolder(), "class.txt")
   writeFileSync(file, content)
   return Effect.runPromise(Effect.flatMap(Roster.linesOf(file), (lines) => Roster.read(lines, ["strong"])))
 }

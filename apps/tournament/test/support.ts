@@ -1,12 +1,11 @@
 import { Bot, type Game } from "@croupier/game-kit"
 import * as Effect from "effect/Effect"
-import { mkdtempSync, readFileSync, rmSync } from "node:fs"
-import { tmpdir } from "node:os"
-import { join } from "node:path"
+import { readFileSync } from "node:fs"
 import { fileURLToPath } from "node:url"
 import { quote } from "shlex"
-import { onTestFinished } from "vitest"
+import { temporaryFolder } from "../../../test/support.ts"
 import { Roster, Tournament } from "../src/index.ts"
+import { limit } from "./time.ts"
 
 const path = (relative: string) => fileURLToPath(new URL(relative, import.meta.url))
 
@@ -17,31 +16,26 @@ export const example = `python3 ${quote(exampleFile)} {host} {port} {name}`
 export const program = (quirks = "", login = "{name}", port = "{port}") =>
   `${quote(process.execPath)} ${quote(entrantFile)} ${port} ${login} ${quirks}`
 
-export const folder = () => {
-  const made = mkdtempSync(join(tmpdir(), "croupier-tournament-"))
-  onTestFinished(() => rmSync(made, { recursive: true, force: true }))
-  return made
-}
-
 export const roster = (lines: Array<string>, levels: ReadonlyArray<string> = ["random", "strong"]) =>
   Roster.read(
     lines.map((text) => ({ text, origin: "The line" })),
     levels
   )
 
-export const hold = async (game: Game.Any, lines: Array<string>, options: Partial<Tournament.Options> = {}) => {
-  const report = await Effect.runPromise(
+export const hold = async (game: Game.Any, lines: Array<string>, { time, ...options } = {}) => {
+  const report = await (time?.run ?? Effect.runPromise)(
     Tournament.run({
       game,
       entrants: Effect.runSync(roster(lines, Bot.levels(game))),
       games: 4,
-      data: folder(),
+      data: temporaryFolder(),
       seed: "7",
       parallel: 1,
       protocol: Tournament.dialectOf(game) ?? "native",
-      connectMillis: 20_000,
+      connectMillis: 6 * limit,
       strikes: 10,
-      ...options
+      ...options,
+      options: { clock: `${limit}ms`, ...options.options }
     })
   )
   return { ...report, of: Object.fromEntries(report.standings.map((standing) => [standing.name, standing])) }

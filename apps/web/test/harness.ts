@@ -1,12 +1,12 @@
 /** The built command, or the one that BROWSER_TEST_CLI names, and the Chromium on the PATH. */
 import { execFile, spawn } from "node:child_process"
 import { once } from "node:events"
-import { existsSync, mkdtempSync, rmSync } from "node:fs"
-import { tmpdir } from "node:os"
+import { existsSync } from "node:fs"
 import { delimiter, join, resolve } from "node:path"
 import { promisify } from "node:util"
 import { chromium } from "playwright-core"
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest"
+import { temporaryFolder } from "../../../test/support.ts"
 
 const cli = resolve(process.env.BROWSER_TEST_CLI ?? "dist/cli.js")
 
@@ -20,7 +20,7 @@ const findChromium = () => {
 }
 
 export const startNode = async (...flags) => {
-  const data = mkdtempSync(join(tmpdir(), "croupier-browser-"))
+  const data = temporaryFolder()
   let child
   const node = {
     async start(webPort = "0") {
@@ -44,7 +44,6 @@ export const startNode = async (...flags) => {
   }
   onTestFinished(async () => {
     if (child.kill("SIGINT")) await once(child, "exit")
-    rmSync(data, { recursive: true, force: true })
   })
   await node.start()
   return node

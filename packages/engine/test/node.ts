@@ -5,20 +5,12 @@ import { Application, Inspect, Otp, Process, Supervisor } from "@croupier/otp"
 import { Listener, Port } from "@croupier/tcp"
 import { Context, Effect, Layer, Logger, ManagedRuntime, Stream } from "effect"
 import { TestClock } from "effect/testing"
-import { mkdtempSync, rmSync } from "node:fs"
-import { tmpdir } from "node:os"
-import { join } from "node:path"
 import { onTestFinished } from "vitest"
+import { temporaryFolder } from "../../../test/support.ts"
 import { Client } from "./Client.ts"
 
 /** A way of running rooms: a Layer that gives `Rooms`, the processes that it needs, and perhaps its own `settle`. */
 export const local = { layer: LocalRooms.layer, children: LocalRooms.children }
-
-export const temporaryFolder = () => {
-  const folder = mkdtempSync(join(tmpdir(), "croupier-test-"))
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }))
-  return folder
-}
 
 /** Loopback delivers at once, so some turns of the event loop are enough for a node to say all that it will. */
 export const settle = async () => {
@@ -48,7 +40,12 @@ export const startNode = async (rooms, options = {}) => {
       Layer.provideMerge([Journal.layer({ data, reserveBytes: 1 }), History.layer(data)]),
       Layer.provideMerge([
         live ? Layer.empty : TestClock.layer(),
-        Logger.layer([Logger.make(({ message }) => void logs.push(String(message)))]),
+        Logger.layer([
+          Logger.make((entry) => {
+            const { message, annotations } = Logger.formatStructured.log(entry)
+            logs.push([message, ...Object.values(annotations)].join(" "))
+          })
+        ]),
         Layer.succeed(Disk, { ...Disk.defaultValue(), sync: async () => {}, ...disk })
       ])
     )

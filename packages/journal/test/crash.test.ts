@@ -4,8 +4,9 @@ import { once } from "node:events"
 import { join } from "node:path"
 import { createInterface } from "node:readline"
 import { expect, it, onTestFinished } from "vitest"
+import { temporaryFolder } from "../../../test/support.ts"
 import { Folder } from "../src/internal/Folder.ts"
-import { eventsOf, listed, open, temporaryFolder } from "./support.ts"
+import { eventsOf, listed, open } from "./support.ts"
 
 const bundle = () => {
   const outfile = join(temporaryFolder(), "node.mjs")

@@ -1,8 +1,9 @@
 import { setImmediate as nextTick } from "node:timers/promises"
 import { expect, it } from "vitest"
+import { temporaryFolder } from "../../../test/support.ts"
 import type { Condition, Disk } from "../src/index.ts"
 import { Folder } from "../src/internal/Folder.ts"
-import { begin, client, eventsOf, flushed, open, realDisk, temporaryFolder } from "./support.ts"
+import { begin, client, eventsOf, flushed, open, realDisk } from "./support.ts"
 
 /** A disk with room for so many more bytes. */
 const limited = () => {

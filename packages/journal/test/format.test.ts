@@ -2,7 +2,8 @@
 import { cpSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
-import { eventsOf, listed, open, temporaryFolder } from "./support.ts"
+import { temporaryFolder } from "../../../test/support.ts"
+import { eventsOf, listed, open } from "./support.ts"
 
 const fixture = join(import.meta.dirname, "fixtures", "format-1")
 

@@ -1,6 +1,7 @@
 import { expect, it } from "vitest"
+import { temporaryFolder } from "../../../test/support.ts"
 import { type Tapped, Token } from "../src/index.ts"
-import { client, flushed, open, realDisk, segmentText, temporaryFolder } from "./support.ts"
+import { client, flushed, open, realDisk, segmentText } from "./support.ts"
 
 const recordsIn = (data: string) =>
   segmentText(data)

@@ -2,9 +2,10 @@ import * as Effect from "effect/Effect"
 import { readFileSync, rmSync, writeFileSync } from "node:fs"
 import { gunzipSync } from "node:zlib"
 import { expect, it } from "vitest"
+import { temporaryFolder } from "../../../test/support.ts"
 import { History, type MatchEvent, type Writer } from "../src/index.ts"
 import { Folder } from "../src/internal/Folder.ts"
-import { begin, client, collect, eventsOf, flushed, listed, open, segmentText, temporaryFolder } from "./support.ts"
+import { begin, client, collect, eventsOf, flushed, listed, open, segmentText } from "./support.ts"
 
 const brief = (event: MatchEvent) =>
   event.kind === "entry" ? `entry ${event.seq}` : "seat" in event ? `${event.seat} ${event.kind}` : event.kind
@@ -13,7 +14,7 @@ const brief = (event: MatchEvent) =>
 const busyFolder = async () => {
   const data = temporaryFolder()
   const { journal, close } = await open(data, { segmentBytes: 1500 })
-  const long = begin(journal, "long", ["Zoë", "bo"], "go")
+  const long = begin(journal, "long", ["Zoë_B", "bo"], "go")
   const ids = [long.id]
   for (let room = 0; room < 12; room++) {
     const short = begin(journal, `room-${room}`)
@@ -59,7 +60,7 @@ it("lists by game, player, time and recency", async () => {
   const all = await listed(data)
   const idsOf = async (query: object) => (await listed(data, query)).map(({ id }) => id)
   expect(await idsOf({ game: "go" })).toEqual([ids[0]])
-  expect(await idsOf({ player: " ZOE\u0308" })).toEqual([ids[0]])
+  expect(await idsOf({ player: " ZOE\u0308 b" })).toEqual([ids[0]])
   expect(await idsOf({ last: 5 })).toEqual(ids.slice(-5))
   expect(await idsOf({ last: 5, game: "go" })).toEqual([ids[0]])
   const time = all[7]!.startedAt
@@ -176,4 +177,11 @@ it("marks a restart, and a record that cannot be read", async () => {
 
 it("says so when a folder has no journal", async () => {
   await expect(listed(temporaryFolder())).rejects.toThrow(/^There is no journal in .*--data\.$/)
+})
+
+it("points to the latest journal within a folder that has none of its own", async () => {
+  const data = temporaryFolder()
+  for (const name of ["tournament-1", "tournament-2"]) await (await open(`${data}/${name}`)).close()
+  writeFileSync(`${data}/zebra.txt`, "")
+  await expect(listed(data)).rejects.toThrow(`did you mean --data ${data}/tournament-2?`)
 })

@@ -1,9 +1,10 @@
 import { appendFileSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
+import { temporaryFolder } from "../../../test/support.ts"
 import { Folder } from "../src/internal/Folder.ts"
 import { recover } from "../src/internal/recover.ts"
-import { begin, client, flushed, listed, open, segmentText, temporaryFolder } from "./support.ts"
+import { begin, client, flushed, listed, open, segmentText } from "./support.ts"
 
 describe("a room's log", () => {
   it("refuses a stale owner, a repeated entry and a gap", async () => {

@@ -3,18 +3,10 @@ import * as Exit from "effect/Exit"
 import * as Logger from "effect/Logger"
 import * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
-import { mkdtempSync, readFileSync, rmSync } from "node:fs"
-import { tmpdir } from "node:os"
-import { join } from "node:path"
+import { readFileSync } from "node:fs"
 import { onTestFinished } from "vitest"
 import { Disk, History, Journal, type JournalOptions, type MatchQuery, type Writer } from "../src/index.ts"
 import { Folder } from "../src/internal/Folder.ts"
-
-export const temporaryFolder = () => {
-  const data = mkdtempSync(join(tmpdir(), "journal-test-"))
-  onTestFinished(() => rmSync(data, { recursive: true, force: true }))
-  return data
-}
 
 export const realDisk = Disk.defaultValue()
 

@@ -1,9 +1,8 @@
 import { Application, DynamicSupervisor, GenServer, type Otp, Process, Supervisor } from "@croupier/otp"
 import { Effect, Layer, Logger, type Scope } from "effect"
-import { mkdtempSync, rmSync } from "node:fs"
-import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { onTestFinished, vi } from "vitest"
+import { temporaryFolder } from "../../../test/support.ts"
 import { Observer, type Source } from "../src/index.ts"
 import { attach, type Connection } from "../src/terminal/index.ts"
 import { makePrinter } from "../src/terminal/printer.ts"
@@ -35,12 +34,9 @@ const shop = Supervisor.make({
 
 /** A new folder, with a runtime folder in it that this test's nodes and terminals use. */
 export const sandbox = (): string => {
-  const folder = mkdtempSync(join(tmpdir(), "observer-"))
+  const folder = temporaryFolder()
   vi.stubEnv("CROUPIER_RUNTIME_DIR", join(folder, "run"))
-  onTestFinished(() => {
-    vi.unstubAllEnvs()
-    rmSync(folder, { recursive: true, force: true })
-  })
+  onTestFinished(() => void vi.unstubAllEnvs())
   return folder
 }
 

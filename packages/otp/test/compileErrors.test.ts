@@ -1,10 +1,8 @@
-import { spawnSync } from "node:child_process"
-import { mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs"
-import { tmpdir } from "node:os"
+import { readFileSync } from "node:fs"
 import { join } from "node:path"
-import { beforeAll, describe, expect, it } from "vitest"
+import { afterAll, beforeAll, describe, expect, it } from "vitest"
+import { temporaryFolder, typecheck, writeProject } from "../../../test/support.ts"
 
-const root = join(import.meta.dirname, "../../..")
 const program = readFileSync(join(import.meta.dirname, "fixtures/program.ts"), "utf8")
 
 /** Each is a title, the text to replace, its replacement, and what the compiler must then say. */
@@ -76,22 +74,14 @@ let diagnostics: Array<string>
 const errorsIn = (name) => diagnostics.filter((text) => text.startsWith(`${name}.mts(`))
 
 // One run of the compiler checks the program and every spoiled copy of it.
+const folder = temporaryFolder(afterAll)
 beforeAll(() => {
-  const folder = mkdtempSync(join(tmpdir(), "croupier-types-"))
-  symlinkSync(join(root, "node_modules"), join(folder, "node_modules"), "junction")
-  const config = { extends: join(root, "tsconfig.json"), include: ["*.mts"], exclude: [] }
-  writeFileSync(join(folder, "tsconfig.json"), JSON.stringify(config))
-  writeFileSync(join(folder, "right.mts"), program)
-  all.forEach(([, right, wrong], index) =>
-    writeFileSync(
-      join(folder, `${index}.mts`),
-      program.replace(right, () => wrong)
-    )
-  )
-  const tsc = join(root, "node_modules/typescript/bin/tsc")
-  const { stdout } = spawnSync(process.execPath, [tsc, "--pretty", "false"], { cwd: folder, encoding: "utf8" })
-  diagnostics = stdout.split(/\n(?=\S)/)
-  rmSync(folder, { recursive: true })
+  const programs = Object.fromEntries([
+    ["right.mts", program],
+    ...all.map(([, right, wrong], index) => [`${index}.mts`, program.replace(right, () => wrong)])
+  ])
+  writeProject(folder, programs)
+  diagnostics = typecheck(folder, Object.keys(programs)).stdout.split(/\n(?=\S)/)
 }, 60_000)
 
 it("the right program compiles", () => {

@@ -1,8 +1,8 @@
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
+import { temporaryFolder } from "../../../../test/support.ts"
 import { Client } from "../../../../packages/engine/test/Client.ts"
-import { temporaryFolder } from "../../../../packages/engine/test/node.ts"
 import { acceptsHost, forwardedFor, mayBeProxy } from "../../src/web/guards.ts"
 import { startWeb } from "./support.ts"
 

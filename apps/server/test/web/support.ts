@@ -5,7 +5,7 @@ import { request } from "node:http"
 import { text } from "node:stream/consumers"
 import { onTestFinished } from "vitest"
 import WebSocket from "ws"
-import { temporaryFolder } from "../../../../packages/engine/test/node.ts"
+import { temporaryFolder } from "../../../../test/support.ts"
 
 export const startWeb = async (web = {}, options = {}, services = Layer.empty) => {
   const ports = { native: 0, rpsls: "off", "love-letter": "off" }
