@@ -7,15 +7,24 @@ import { fileURLToPath, pathToFileURL } from "node:url"
 const path = (relative: string) => fileURLToPath(new URL(relative, import.meta.url))
 const tsx = pathToFileURL(createRequire(import.meta.url).resolve("tsx")).href
 
-/** Starts the command from source, in any folder. */
-export const spawnCroupier = (
+/** Starts a program of this repository from source, in any folder, and perhaps with a limit on its file `descriptors`. */
+export const spawnSource = (
+  file: string,
   args: ReadonlyArray<string>,
-  options: SpawnOptionsWithoutStdio = {}
-): ChildProcessWithoutNullStreams =>
-  spawn(process.execPath, ["--import", tsx, path("../src/main.ts"), ...args], {
+  { descriptors, ...options }: SpawnOptionsWithoutStdio & { descriptors?: number } = {}
+): ChildProcessWithoutNullStreams => {
+  const limit = descriptors === undefined ? [] : ["sh", "-c", `ulimit -n ${descriptors} && exec "$@"`, "sh"]
+  const [command, ...rest] = [...limit, process.execPath, "--import", tsx, path(`../../../${file}`), ...args]
+  return spawn(command!, rest, {
     ...options,
     env: { ...process.env, TSX_TSCONFIG_PATH: path("../../../tsconfig.json"), ...options.env }
   })
+}
+
+export const spawnCroupier = (
+  args: ReadonlyArray<string>,
+  options?: Parameters<typeof spawnSource>[2]
+): ChildProcessWithoutNullStreams => spawnSource("apps/cli/src/main.ts", args, options)
 
 /** Runs the command to its end. */
 export const croupier = async (

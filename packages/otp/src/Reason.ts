@@ -32,9 +32,11 @@ export const squash = (reason: Reason): unknown => {
   return reason._tag === "Crash" ? Cause.squash(reason.cause) : reason.detail
 }
 
-/** A tagged error often has no message, and says everything in its fields. */
+/** A tagged error often has no message, and says everything in its fields. Getters are not run: one may throw. */
 const formatError = (error: Error): string => {
-  const fields = Object.entries(error).filter(([key]) => key !== "_tag" && key !== "name")
+  const fields = Object.entries(Object.getOwnPropertyDescriptors(error))
+    .filter(([key, field]) => field.enumerable && "value" in field && key !== "_tag" && key !== "name")
+    .map(([key, field]) => [key, field.value])
   const text = Error.prototype.toString.call(error)
   if (error.message !== "" || fields.length === 0) return text
   return `${text} ${Formatter.formatDiagnostic(Object.fromEntries(fields))}`

@@ -91,6 +91,20 @@ describe("a crash report", () => {
       })
   )
 
+  const circular = new Error("round\nand round")
+  circular.cause = circular
+  const unreadable = Object.defineProperty(new Error(), "field", {
+    enumerable: true,
+    get: () => {
+      throw new Error("no")
+    }
+  })
+
+  it.effect.each([null, Symbol("odd"), Object.create(null), circular, unreadable])(
+    "is made of anything (%#)",
+    (error) => Effect.map(reportOf(error, "job"), ({ message }) => expect(message).toContain("job <1> crashed:"))
+  )
+
   it.effect("gives the logger the error itself, and the fields of one that has no message", () =>
     Effect.gen(function* () {
       const error = new (Data.TaggedError("DbError"))({ table: "orders" })

@@ -12,13 +12,12 @@ const fibersSearched = 100
  * removed: a fiber that has ended is in no call, and a call that has ended has no target.
  */
 export class Cycles {
-  private readonly joins = new WeakMap<AnyFiber, Iterable<unknown>>()
+  private readonly joins = new WeakMap<AnyFiber, Set<unknown> | AnyFiber>()
   private readonly forkedCalls = new WeakMap<AnyFiber, Call>()
 
   /** Notes what Effect says a fiber has blocked on. */
   blocked(fiber: AnyFiber, on: object): void {
-    if (on instanceof Set) this.joins.set(fiber, on)
-    else if (Fiber.isFiber(on)) this.joins.set(fiber, [on])
+    if (on instanceof Set || Fiber.isFiber(on)) this.joins.set(fiber, on)
   }
 
   calling(fiber: AnyFiber, call: Call): void {
@@ -26,7 +25,7 @@ export class Cycles {
   }
 
   mayBeWaiting({ blockedOn, fiber }: Actor): boolean {
-    return blockedOn !== undefined || (fiber !== undefined && this.joins.has(fiber))
+    return blockedOn !== undefined || (fiber !== undefined && this.joinedBy(fiber) !== undefined)
   }
 
   /** The calls that lead from one process to another, or back to itself, if there are such. */
@@ -51,8 +50,15 @@ export class Cycles {
     return undefined
   }
 
+  private joinedBy(fiber: AnyFiber): Iterable<unknown> | undefined {
+    const joined = this.joins.get(fiber)
+    if (joined === undefined) return undefined
+    if (joined instanceof Set) return joined.size > 0 ? joined : undefined
+    return joined.pollUnsafe() === undefined ? [joined] : undefined
+  }
+
   private *callsBeneath(fiber: AnyFiber | undefined, budget: { fibers: number }): Iterable<Call> {
-    for (const joined of (fiber && this.joins.get(fiber)) ?? []) {
+    for (const joined of (fiber && this.joinedBy(fiber)) ?? []) {
       if (budget.fibers-- <= 0) return
       if (!Fiber.isFiber(joined) || joined.pollUnsafe() !== undefined) continue
       const call = this.forkedCalls.get(joined)

@@ -43,16 +43,23 @@ const printableCause = (cause: Cause.Cause<unknown>): Cause.Cause<unknown> => {
   return Cause.fromReasons(errors.map((error) => Cause.makeDieReason(printableError(error))))
 }
 
-export const reportCrash = (actor: Actor, crash: Omit<EventOf<"Crashed">, "_tag" | "pid">): void => {
+export const reportCrash = (actor: Actor, crash: Omit<EventOf<"Crashed">, "_tag" | "pid">, sensitive = false): void => {
   const { reason, lastMessage, state } = crash
   const headline = printable(`${actor.label} ${actor} crashed:`)
   const summary = printable(Reason.format(reason))
+  // Also for an error that Effect cannot print, such as one whose getter throws.
+  const brief = Effect.logError(`${headline} ${summary}`)
   log(
     actor,
     Reason.isCrash(reason)
-      ? Effect.logError(headline, printableCause(reason.cause))
-      : Effect.logError(`${headline} ${summary}`),
-    { reason: summary, ...(lastMessage && { lastMessage: formatMessage(lastMessage), state: show(state) }) }
+      ? Effect.suspend(() => Effect.logError(headline, printableCause(reason.cause))).pipe(
+          Effect.catchDefect(() => brief)
+        )
+      : brief,
+    {
+      reason: summary,
+      ...(lastMessage && !sensitive && { lastMessage: formatMessage(lastMessage), state: show(state) })
+    }
   )
   actor.runtime.events.emit({ _tag: "Crashed", pid: actor, ...crash })
 }
