@@ -30,7 +30,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { observer } from "./observing.ts"
 import { Placement } from "./Placement.ts"
-import { openPorts, openWebPort, type PortError } from "./ports.ts"
+import { loadWebPort, openPorts, type PortError } from "./ports.ts"
 import type { WebOptions } from "./web/WebPort.ts"
 
 export interface ServerOptions extends JournalOptions, Omit<EngineOptions, "games">, Admission.Caps, Player.Options {
@@ -75,8 +75,9 @@ const start = Effect.fnUntraced(function* (options: ServerOptions, games: Readon
   const { host = "127.0.0.1", repl = true } = options
   const placement = yield* Placement
   const admission = Admission.make(options)
+  const openWebPort = options.web && (yield* loadWebPort(host, options.web, admission))
   const opened = yield* openPorts(host, options.ports ?? {}, admission)
-  const web = options.web && (yield* openWebPort(host, options.web, admission))
+  const web = openWebPort && (yield* openWebPort)
   const tree = Supervisor.make({
     label: "croupier",
     strategy: "oneForOne",

@@ -46,13 +46,16 @@ export const openPorts = Effect.fnUntraced(function* (
   return opened
 })
 
-/** A node with no web port loads none of its code. */
-export const openWebPort = (
+/**
+ * Gives the way to open the web port. A node with none loads none of its code. One that has it loads all of it before
+ * any client can use up the file descriptors, since Node never tries a failed import again.
+ */
+export const loadWebPort = (
   host: string,
   options: WebOptions,
   admission: Admission.Admission
-): Effect.Effect<WebPort, PortError, SiteServices | Scope.Scope> =>
-  Effect.promise(() => import("./web/WebPort.ts")).pipe(
-    Effect.flatMap(({ open }) => open(host, options, admission)),
-    Effect.mapError((cause) => new PortError({ protocol: "web", cause }))
+): Effect.Effect<Effect.Effect<WebPort, PortError, SiteServices | Scope.Scope>> =>
+  Effect.map(
+    Effect.promise(() => import("./web/WebPort.ts")),
+    ({ open }) => Effect.mapError(open(host, options, admission), (cause) => new PortError({ protocol: "web", cause }))
   )

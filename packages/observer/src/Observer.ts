@@ -5,6 +5,8 @@ import * as Layer from "effect/Layer"
 import type { Socket } from "node:net"
 import { realPath } from "./internal/address.ts"
 import { listen } from "./internal/listen.ts"
+// Not on first use: that may be when descriptors have run out, and Node never tries a failed import again.
+import { startSession } from "./repl/session.ts"
 import * as Source from "./Source.ts"
 
 /** A word of the application's own. */
@@ -42,9 +44,7 @@ const spec = <R>(
     const accept = (socket: Socket): void => {
       sockets.add(socket)
       socket.on("error", () => {}).on("close", () => sockets.delete(socket))
-      // The REPL's code is loaded when someone first attaches.
-      Effect.promise(() => import("./repl/session.ts")).pipe(
-        Effect.flatMap(({ startSession }) => startSession(socket, { ...(options as Options), folder })),
+      Effect.suspend(() => startSession(socket, { ...(options as Options), folder })).pipe(
         Effect.catchCause((cause) =>
           Effect.map(Effect.logError("A REPL could not attach", cause), () => socket.destroy())
         ),

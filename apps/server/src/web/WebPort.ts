@@ -1,7 +1,6 @@
 /**
  * The web port. Like a TCP port it belongs to a Scope, and hands its WebSockets to a supervised Listener. HTTP is
- * answered outside the tree, so that `/healthz` and the dashboard still speak when the tree is in trouble. The code
- * for each is loaded when it is first needed.
+ * answered outside the tree, so that `/healthz` and the dashboard still speak when the tree is in trouble.
  */
 import { Player } from "@croupier/engine"
 import { type Admission, Backlog, Connection, Port } from "@croupier/tcp"
@@ -10,8 +9,10 @@ import type * as Scope from "effect/Scope"
 import { randomBytes } from "node:crypto"
 import { createServer, type IncomingMessage, type ServerResponse, STATUS_CODES } from "node:http"
 import type { AddressInfo, Socket } from "node:net"
+import { WebSocketServer } from "ws"
+import { lineStream } from "./frames.ts"
 import { acceptsHost, acceptsOrigin, forwardedFor, mayBeProxy, type Policy } from "./guards.ts"
-import type { SiteServices } from "./site.ts"
+import { handler, type SiteServices } from "./site.ts"
 
 export interface WebOptions extends Omit<Policy, "boundTo"> {
   /** 0 takes any free port. */
@@ -49,13 +50,6 @@ const refuseUpgrade = (socket: Socket, status: number, reason: string): void => 
 const refuseRequest = (response: ServerResponse, status: number, reason: string): void =>
   void response.writeHead(status, { "content-type": "text/plain", connection: "close" }).end(reason)
 
-const loadUpgrader = Effect.promise(async () => {
-  const [{ WebSocketServer }, { lineStream }] = await Promise.all([import("ws"), import("./frames.ts")])
-  // The Player answers a line that is not UTF-8, as it does on TCP.
-  const options = { maxPayload: maxFrameBytes, skipUTF8Validation: true, autoPong: false }
-  return { webSockets: new WebSocketServer({ ...options, noServer: true, clientTracking: false }), lineStream }
-})
-
 export const open = Effect.fnUntraced(function* (
   host: string,
   options: WebOptions,
@@ -84,13 +78,15 @@ export const open = Effect.fnUntraced(function* (
     })
   )
   const policy: Policy = { ...options, boundTo: (server.address() as AddressInfo).address }
-  const upgrader = yield* Effect.cached(loadUpgrader)
-  const site = yield* Effect.cached(
-    Effect.flatMap(
-      Effect.promise(() => import("./site.ts")),
-      ({ handler }) => handler({ policy, secret, static: options.static })
-    )
-  )
+  const site = yield* Effect.cached(handler({ policy, secret, static: options.static }))
+  const webSockets = new WebSocketServer({
+    noServer: true,
+    clientTracking: false,
+    maxPayload: maxFrameBytes,
+    // The Player answers a line that is not UTF-8, as it does on TCP.
+    skipUTF8Validation: true,
+    autoPong: false
+  })
 
   const countOut = (socket: Socket): void => {
     const standing = standings.get(socket)
@@ -139,21 +135,18 @@ export const open = Effect.fnUntraced(function* (
       countOut(socket)
       countIn(socket, address)
     }
-    const upgrade = Effect.map(upgrader, ({ webSockets, lineStream }) =>
-      webSockets.handleUpgrade(request, socket, head, (webSocket) => {
-        const connection = Connection.fromStream(lineStream(webSocket, socket), {
-          peer: `${address}:${socket.remotePort}`,
-          port
-        })
-        const refused = refusalOf(socket)
-        players.set(socket, connection)
-        if (refused === undefined) return backlog.offer(connection)
-        // A page cannot read the status of a refused handshake, so it is told in the protocol's words.
-        connection.write(`${Player.refusalLine("native")(refused)}\n`)
-        connection.end()
+    webSockets.handleUpgrade(request, socket, head, (webSocket) => {
+      const connection = Connection.fromStream(lineStream(webSocket, socket), {
+        peer: `${address}:${socket.remotePort}`,
+        port
       })
-    )
-    run(upgrade)
+      const refused = refusalOf(socket)
+      players.set(socket, connection)
+      if (refused === undefined) return backlog.offer(connection)
+      // A page cannot read the status of a refused handshake, so it is told in the protocol's words.
+      connection.write(`${Player.refusalLine("native")(refused)}\n`)
+      connection.end()
+    })
   })
 
   server.on("error", (error) => run(Effect.logWarning(`Port ${port} could not accept a connection: ${error.message}`)))
