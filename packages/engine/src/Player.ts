@@ -41,6 +41,7 @@ const Player = GenServer.make("Player", {
     const work = message._tag === "Exit" ? undefined : session.handle(message)
     return work === undefined ? carryOn(session) : Effect.map(work, () => carryOn(session, { hibernate: true }))
   },
+  sensitive: true,
   redact: ({ protocol, connection, name, stay, busy }) => ({
     protocol,
     peer: connection.peer,

@@ -88,6 +88,8 @@ export const make = <
     readonly codeChange?: OnCodeChange & ((state: StateOf<Init>, extra: unknown) => Hinted<Unwidened>)
     /** What crash reports and tools show in place of the state. */
     readonly redact?: (state: StateOf<Init>) => unknown
+    /** Keeps the state and the last message out of the log when it crashes. Tools still show them. */
+    readonly sensitive?: boolean
     readonly trapExits?: boolean
     readonly mailbox?: MailboxOptions<Policy>
   } & NoInfer<

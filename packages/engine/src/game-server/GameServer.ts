@@ -22,7 +22,7 @@ const rest = ({ ledger }: Keeper): GenServer.Then => ({ hibernate: !ledger?.room
 const handled = (keeper: Keeper, then?: GenServer.Then): GenServer.Step<Keeper> =>
   keeper.ledger ? carryOn(keeper, then) : GenServer.exit("normal")
 
-/** The seeds are left out, since a crash report goes to the log. */
+/** The seeds are left out, since they foretell every later deal. */
 const shown = ({ ledger, around }: Keeper): unknown => {
   if (ledger === undefined) return { opening: around.key }
   const { room, seq } = ledger
@@ -52,5 +52,6 @@ export const GameServer = GenServer.make("GameServer", {
     // In a cluster every move waits for the store, and a new fiber for each would cost more than it saves.
     return Effect.map(work, () => handled(keeper, message._tag === "Attach" ? rest(keeper) : undefined))
   },
+  sensitive: true,
   redact: shown
 })

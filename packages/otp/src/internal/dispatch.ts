@@ -10,7 +10,7 @@ type Handler = (state: unknown, ...args: Array<unknown>) => unknown
 type Callback = (state: never, ...args: Array<never>) => unknown
 
 /** A GenServer's callbacks, with their types forgotten. */
-export interface AnyCallbacks extends Pick<Behaviour, "terminate" | "redact" | "codeChange"> {
+export interface AnyCallbacks extends Pick<Behaviour, "terminate" | "redact" | "sensitive" | "codeChange"> {
   readonly init: Callback
   readonly calls?: Readonly<Record<string, Callback>> | undefined
   readonly casts?: Readonly<Record<string, Callback>> | undefined
@@ -67,6 +67,17 @@ export const dispatching = (name: string, callbacks: AnyCallbacks): Behaviour =>
     }
   }
 
-  const { expects, terminate, redact, codeChange, trapExits = false, mailbox } = callbacks
-  return { name, type: "worker", trapExits, mailbox, handle, terminate, redact, codeChange, children: undefined }
+  const { expects, terminate, redact, sensitive, codeChange, trapExits = false, mailbox } = callbacks
+  return {
+    name,
+    type: "worker",
+    trapExits,
+    mailbox,
+    handle,
+    terminate,
+    redact,
+    sensitive,
+    codeChange,
+    children: undefined
+  }
 }

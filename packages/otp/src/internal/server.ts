@@ -31,6 +31,7 @@ export interface Behaviour {
   handle(server: Server, letter: Letter): unknown
   terminate?: ((state: never, reason: Reason.Reason) => unknown) | undefined
   redact?: ((state: never) => unknown) | undefined
+  sensitive?: boolean | undefined
   codeChange?: ((state: never, extra: unknown) => unknown) | undefined
   /** Stores a state that Sys is about to put in. */
   save?: ((server: Server, state: unknown) => Effect.Effect<unknown, unknown>) | undefined
@@ -150,7 +151,8 @@ export class Server extends Actor {
 
   protected override finished(reason: Reason.Reason): void {
     if (this.alive ? !Reason.isQuiet(reason) : Reason.isCrash(reason)) {
-      reportCrash(this, { reason, lastMessage: this.current && messageOf(this.current), state: this.shownState })
+      const crash = { reason, lastMessage: this.current && messageOf(this.current), state: this.shownState }
+      reportCrash(this, crash, this.behaviour.sensitive)
     }
     super.finished(reason)
   }
