@@ -3,7 +3,7 @@ import { AlreadyRegistered, NoProcess } from "./errors.ts"
 import { actorOf } from "./internal/actor.ts"
 import { type ChildOptions, type ChildSpec, childSpec } from "./internal/child.ts"
 import { type AnyFiber, type Current, type Otp, runtimeOf, selfOf } from "./internal/context.ts"
-import { type Keeper, keeperOf, registry, RegistryName, showKey } from "./internal/registry.ts"
+import { type Registrar, registrarOf, registry, RegistryName, showKey } from "./internal/registry.ts"
 import { Start } from "./internal/start.ts"
 import type { Row } from "./internal/table.ts"
 import type { HasPid, Name, Pid, Via } from "./Pid.ts"
@@ -86,25 +86,25 @@ export const make: {
     options: Options & { readonly keys: "duplicate" }
   ): DuplicateRegistry<Key, Value, Message>
 } = (name: string, options: Options = {}) => {
-  const use = <A, E, R>(act: (keeper: Keeper, fiber: AnyFiber) => Effect.Effect<A, E, R>): Op<A, E, R> =>
+  const use = <A, E, R>(act: (registrar: Registrar, fiber: AnyFiber) => Effect.Effect<A, E, R>): Op<A, E, R> =>
     Effect.withFiber<A, E | NoProcess, R>((fiber) => {
-      const keeper = keeperOf(runtimeOf(fiber), name)
-      return keeper === undefined ? Effect.fail(new NoProcess({ process: name })) : act(keeper, fiber)
+      const registrar = registrarOf(runtimeOf(fiber), name)
+      return registrar === undefined ? Effect.fail(new NoProcess({ process: name })) : act(registrar, fiber)
     })
-  const read = <A>(get: (keeper: Keeper, fiber: AnyFiber) => A): Op<A> =>
-    use((keeper, fiber) => Effect.succeed(get(keeper, fiber)))
+  const read = <A>(get: (registrar: Registrar, fiber: AnyFiber) => A): Op<A> =>
+    use((registrar, fiber) => Effect.succeed(get(registrar, fiber)))
   const lookup = (key: unknown): Op<Array<AnyEntry>> => read(({ table }) => living(table.rowsAt(key)))
   const entries = read(({ table }) => living(table.rows()))
 
   const common: Registry<unknown, unknown, unknown, AlreadyRegistered> = {
     ...childSpec(name, "worker", new Start(registry, options, { name }, true), options),
     register: (key, value) =>
-      use((keeper, fiber) => {
+      use((registrar, fiber) => {
         const self = selfOf(fiber)
-        const holder = self.alive ? keeper.register(self, key, value) : undefined
+        const holder = self.alive ? registrar.register(self, key, value) : undefined
         return holder === undefined ? Effect.void : Effect.fail(new AlreadyRegistered({ key: showKey(key), holder }))
       }),
-    unregister: (key) => read((keeper, fiber) => keeper.unregister(selfOf(fiber), key)),
+    unregister: (key) => read((registrar, fiber) => registrar.unregister(selfOf(fiber), key)),
     lookup,
     dispatch: (key, act) =>
       Effect.flatMap(lookup(key), (rows) => (rows.length > 0 ? Effect.asVoid(act(rows)) : Effect.void)),

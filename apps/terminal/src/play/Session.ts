@@ -13,7 +13,7 @@ import {
   showView
 } from "./wording.ts"
 
-export interface Table {
+export interface Options {
   readonly game: Protocol.GameInfo
   /** The command line with which a friend joins. */
   readonly invitation: string | undefined
@@ -28,13 +28,13 @@ const settleTime = 80
 
 const hurryTime = 10_000
 
-/** One person at one table: it draws what changes, and turns what they type into moves. */
+/** One person in one room: it draws what changes, and turns what they type into moves. */
 export class Session {
   /** Resolves when they leave, and rejects if the seat or the node is lost. */
   readonly ended: Promise<void>
   readonly #client: Client
   readonly #screen: Screen
-  readonly #table: Table
+  readonly #options: Options
   readonly #stops: Array<() => void> = []
   #finish!: (error?: unknown) => void
   #drawn: Snapshot = { status: "connected" }
@@ -44,10 +44,10 @@ export class Session {
   #busy = false
   #stopped = false
 
-  constructor(client: Client, screen: Screen, table: Table) {
+  constructor(client: Client, screen: Screen, options: Options) {
     this.#client = client
     this.#screen = screen
-    this.#table = table
+    this.#options = options
     this.ended = new Promise((resolve, reject) => {
       this.#finish = (error) => {
         this.stop()
@@ -139,7 +139,7 @@ export class Session {
     const free = waiting ? room.players.filter((name) => name === null).length : 0
     const note = free === 0 ? undefined : `Waiting for ${free} more ${free === 1 ? "player" : "players"}.`
     if (note !== undefined && note !== this.#waitingNote) {
-      const { invitation } = this.#table
+      const { invitation } = this.#options
       const first = invitation !== undefined && this.#waitingNote === undefined
       this.#screen.print(first ? `${note} A friend can join with:\n  ${invitation}` : note)
       if (first && seating && this.#screen.typed) this.#screen.print("Or type /bots to give the free seats to bots.")
@@ -213,11 +213,11 @@ export class Session {
     if (command === "help") {
       const keys = "Tab completes a move, /board draws the game again, and /quit or Ctrl-C leaves."
       return this.#screen.print(
-        `\n${highlight(reflow(this.#table.game.help, columns), style)}\n${style.dim(reflow(keys, columns))}\n`
+        `\n${highlight(reflow(this.#options.game.help, columns), style)}\n${style.dim(reflow(keys, columns))}\n`
       )
     }
     if (!seating) return this.#screen.print(style.yellow("You are watching. /quit leaves."))
-    if (command === "bots") return this.#client.addBots(this.#table.level)
+    if (command === "bots") return this.#client.addBots(this.#options.level)
     if (outcome) {
       if (["y", "yes", "again"].includes(lower)) return this.#client.again()
       if (["n", "no"].includes(lower) || !this.#screen.typed) return this.#finish()

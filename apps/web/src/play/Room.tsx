@@ -10,7 +10,7 @@ import type { Stage } from "./boards/Stage.ts"
 import { Countdown } from "./Countdown.tsx"
 import { forget, type Ticket } from "./memory.ts"
 import { go, linkTo, type Route } from "./route.ts"
-import { type Line, useTable } from "./useTable.ts"
+import { type Line, useRoom } from "./useRoom.ts"
 import { Waiting } from "./Waiting.tsx"
 
 /** Also true for one who wants another match after a player has left the last. */
@@ -85,7 +85,7 @@ export const Room = ({ route, game, ticket, onRefused }: Props): VNode => {
     behind,
     history,
     skip
-  } = useTable(route, ticket, stage, onRefused)
+  } = useRoom(route, ticket, stage, onRefused)
   const [problem, setProblem] = useState<string>()
   const [leaving, setLeaving] = useState(false)
   const { room, seating, view } = shown

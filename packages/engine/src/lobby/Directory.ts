@@ -3,7 +3,7 @@ import * as Layer from "effect/Layer"
 import type { Summary } from "../messages.ts"
 import type { Places } from "./Lobby.ts"
 
-export class Table {
+export class Summaries {
   readonly #rooms = new Map<string, Summary>()
   /** By queue, then by key, in the order in which they began to wait. */
   readonly #vacancies = new Map<string, Map<string, Summary>>()
@@ -53,6 +53,6 @@ export class Table {
 }
 
 /** What each GameServer has last said of its room. It lives outside the tree, so a Lobby that restarts forgets no table. */
-export class Directory extends Context.Service<Directory, Table>()("@croupier/engine/Directory") {
-  static readonly layer: Layer.Layer<Directory> = Layer.sync(Directory, () => new Table())
+export class Directory extends Context.Service<Directory, Summaries>()("@croupier/engine/Directory") {
+  static readonly layer: Layer.Layer<Directory> = Layer.sync(Directory, () => new Summaries())
 }

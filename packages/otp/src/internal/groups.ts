@@ -5,17 +5,17 @@ import { dispatching } from "./dispatch.ts"
 import type { Runtime } from "./runtime.ts"
 import type { Server } from "./server.ts"
 import type { Startable } from "./start.ts"
-import { Table } from "./table.ts"
+import { RowTable } from "./table.ts"
 import { Watch } from "./tie.ts"
 
 /** A running scope's state. Callers use it directly; the process only owns it, and clears up after members that end. */
 export class Groups {
-  private readonly table: Table
+  private readonly table: RowTable
   private readonly monitors = new Map<Actor, Watcher>()
   private readonly self: Actor
 
   constructor(self: Actor) {
-    this.table = new Table(self)
+    this.table = new RowTable(self)
     this.self = self
     // Members outlive the scope, and carry their rows.
     void new Watch(self.runtime, self, Infinity, () => this.table.clear())

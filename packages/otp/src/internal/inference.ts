@@ -71,7 +71,7 @@ type ContinueIn<Value> =
 
 export type ContinuesOf<Result> = ContinueIn<ValueOf<Result>>
 
-export type Returned<Table> = Gives<Table[keyof Table]>
+export type Returned<HandlerMap> = Gives<HandlerMap[keyof HandlerMap]>
 
 /** Demands a `continue` callback that takes every step that the other callbacks ask for. */
 export type Continuing<State, Taken, Asked> = [Asked] extends [Taken]
@@ -94,7 +94,9 @@ type FailureIn<Value> =
 
 type DeferredServices<Value> = Value extends Deferred<unknown, unknown, infer Inner> ? ServicesOf<Inner> : never
 
-export type HandlerServices<Table> = ServicesOf<Returned<Table>> | DeferredServices<ValueOf<Returned<Table>>>
+export type HandlerServices<HandlerMap> =
+  | ServicesOf<Returned<HandlerMap>>
+  | DeferredServices<ValueOf<Returned<HandlerMap>>>
 
 /** The client that a server's handlers imply. */
 export type ApiOf<Calls, Casts, CastError> = {

@@ -9,7 +9,7 @@ import { Letter } from "./mailbox.ts"
 import type { Runtime } from "./runtime.ts"
 import type { Server } from "./server.ts"
 import type { Startable } from "./start.ts"
-import { type Row, Table } from "./table.ts"
+import { type Row, RowTable } from "./table.ts"
 import { Watch } from "./tie.ts"
 
 export const showKey = (key: unknown): string => (typeof key === "string" ? key : Formatter.formatDiagnostic(key))
@@ -18,13 +18,13 @@ export const showKey = (key: unknown): string => (typeof key === "string" ? key 
  * A running registry's state. As with an ETS table, callers read and write it directly; the process only owns it, and
  * clears up after owners that end.
  */
-export class Keeper {
-  readonly table: Table
+export class Registrar {
+  readonly table: RowTable
   private readonly self: Actor
   private readonly options: Options
 
   constructor(self: Actor, options: Options) {
-    this.table = new Table(self)
+    this.table = new RowTable(self)
     this.self = self
     this.options = options
     // An owner that traps exits outlives the registry, and carries its rows.
@@ -66,21 +66,21 @@ export class Keeper {
 export const registry: Startable<Pid> = {
   ...dispatching("Registry", {
     trapExits: true,
-    init: (options: Options, self: Actor) => new Keeper(self, options),
+    init: (options: Options, self: Actor) => new Registrar(self, options),
     expects: ({ kind }) => kind === "signal",
-    info: (keeper: Keeper, message: Signal) => {
+    info: (registrar: Registrar, message: Signal) => {
       const owner = message._tag === "Exit" && message.from !== undefined ? actorOf(message.from) : undefined
-      if (owner?.alive === false) for (const row of keeper.table.rowsOf(owner)) keeper.table.remove(row)
-      return next(keeper)
+      if (owner?.alive === false) for (const row of registrar.table.rowsOf(owner)) registrar.table.remove(row)
+      return next(registrar)
     },
-    redact: (keeper: Keeper) => ({ entries: keeper.table.size })
+    redact: (registrar: Registrar) => ({ entries: registrar.table.size })
   }),
   present: (server) => server
 }
 
-export const keeperOf = (runtime: Runtime, name: string): Keeper | undefined => {
+export const registrarOf = (runtime: Runtime, name: string): Registrar | undefined => {
   const state = (runtime.names.get(name) as Server | undefined)?.state
-  return state instanceof Keeper ? state : undefined
+  return state instanceof Registrar ? state : undefined
 }
 
 export class RegistryName extends ViaName {
@@ -100,17 +100,17 @@ export class RegistryName extends ViaName {
   }
 
   whereis(runtime: Runtime): Actor | undefined {
-    return this.keeper(runtime)?.table.holder(this.key)?.pid
+    return this.registrar(runtime)?.table.holder(this.key)?.pid
   }
 
   claim(actor: Actor): Actor | undefined {
-    const keeper = this.keeper(actor.runtime)
-    return keeper && (keeper.register(actor, this.key, this.value) ?? actor)
+    const registrar = this.registrar(actor.runtime)
+    return registrar && (registrar.register(actor, this.key, this.value) ?? actor)
   }
 
   /** A key that several processes may hold names none of them. */
-  private keeper(runtime: Runtime): Keeper | undefined {
-    const keeper = keeperOf(runtime, this.registry)
-    return keeper?.isUnique ? keeper : undefined
+  private registrar(runtime: Runtime): Registrar | undefined {
+    const registrar = registrarOf(runtime, this.registry)
+    return registrar?.isUnique ? registrar : undefined
   }
 }

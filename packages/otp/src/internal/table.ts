@@ -17,7 +17,7 @@ type Rows = SmallSet.SmallSet<Row>
 const isCompound = (key: unknown): boolean => typeof key === "object" || typeof key === "function"
 
 /** A registry's entries by key, which compare by value. Each owner carries its own rows. */
-export class Table {
+export class RowTable {
   size = 0
   private readonly registry: Actor
   // A plain Map finds a string with one probe, where MutableHashMap makes two.

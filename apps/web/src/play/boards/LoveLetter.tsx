@@ -3,7 +3,7 @@ import type { ComponentChildren, VNode } from "preact"
 import { useLayoutEffect, useRef, useState } from "preact/hooks"
 import { classes, count } from "../../shared/text.ts"
 import { CardBack, CardFace, cardName, effectOf, Emblem, MiniCard } from "../art/Card.tsx"
-import type { Line } from "../useTable.ts"
+import type { Line } from "../useRoom.ts"
 import { nameAt, PlayerName } from "./PlayerName.tsx"
 import type { BoardProps, Stage } from "./Stage.ts"
 

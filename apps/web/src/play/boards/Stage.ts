@@ -1,7 +1,7 @@
 import type { Protocol, Turn } from "@croupier/client"
 import type { ComponentChildren } from "preact"
 import type { Pace } from "../Pacer.ts"
-import type { Line } from "../useTable.ts"
+import type { Line } from "../useRoom.ts"
 
 export interface BoardProps<View, Event = unknown> {
   readonly view: View

@@ -5,7 +5,7 @@ import { roomSlot, type Ticket } from "./memory.ts"
 import { type Pace, Pacer, type Told } from "./Pacer.ts"
 import type { Route } from "./route.ts"
 
-export interface Table {
+export interface RoomState {
   readonly client?: Client
   /** What is on show, which may trail `live`. */
   readonly shown?: Snapshot
@@ -31,9 +31,9 @@ const seatStorage = (route: Route): SeatStorage => {
   }
 }
 
-export const useTable = (route: Route, ticket: Ticket, pace: Pace, onRefused: (message: string) => void): Table => {
+export const useRoom = (route: Route, ticket: Ticket, pace: Pace, onRefused: (message: string) => void): RoomState => {
   const saved = roomSlot<ReadonlyArray<Line>>(route, "history")
-  const [table, setTable] = useState<Omit<Table, "skip">>(() => ({
+  const [state, setState] = useState<Omit<RoomState, "skip">>(() => ({
     behind: false,
     history: (route.watch ? undefined : saved.read()) ?? []
   }))
@@ -41,9 +41,9 @@ export const useTable = (route: Route, ticket: Ticket, pace: Pace, onRefused: (m
 
   useEffect(() => {
     const stop = new AbortController()
-    const update = (change: Partial<Table>): void => setTable((last) => ({ ...last, ...change }))
+    const update = (change: Partial<RoomState>): void => setState((last) => ({ ...last, ...change }))
     const refuse = (error: Error): void => void (stop.signal.aborted || onRefused(error.message))
-    let { history } = table
+    let { history } = state
     let over = false
     const pacer = new Pacer(pace, ({ snapshot, told }, behind) => {
       const rematch = over && snapshot.room?.phase === "playing"
@@ -83,5 +83,5 @@ export const useTable = (route: Route, ticket: Ticket, pace: Pace, onRefused: (m
     }
   }, [])
 
-  return { ...table, skip: () => skip.current() }
+  return { ...state, skip: () => skip.current() }
 }
