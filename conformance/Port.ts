@@ -42,7 +42,7 @@ export const runLive = (scenario: Scenario): Effect.Effect<Trace.Trace> =>
   record(scenario, new Recording(beat), Effect.timeout(patience))
 
 /** Runs `effect` under a TestClock that jumps to the next deadline whenever nothing else can run. */
-export const simulate = <A, E>(effect: Effect.Effect<A, E>): Effect.Effect<A, E> =>
+const simulate = <A, E>(effect: Effect.Effect<A, E>): Effect.Effect<A, E> =>
   Effect.suspend(() => {
     let pending = 0
     const scheduler = new Scheduler.MixedScheduler("async", (task) => {

@@ -27,7 +27,7 @@ export const jsonArray = <E, R>(values: Stream.Stream<unknown, E, R>): Stream.St
     Stream.concat(Stream.make("\n]"))
   )
 
-export const winnersOf = ({ players, end }: MatchSummary): Array<string> =>
+const winnersOf = ({ players, end }: MatchSummary): Array<string> =>
   end?.winners.map((seat) => players[seat] ?? `seat ${seat}`) ?? []
 
 export const matchAsJson = (match: MatchSummary): object => ({

@@ -39,8 +39,7 @@ const wrapLine = (line: string, columns: number): string => {
   return line.slice(0, hang) + pieces.join(`\n${" ".repeat(hang)}`)
 }
 
-export const wrap = (text: string, columns: number): string =>
-  text.replace(/[^\n]+/g, (line) => wrapLine(line, columns))
+const wrap = (text: string, columns: number): string => text.replace(/[^\n]+/g, (line) => wrapLine(line, columns))
 
 /** Wraps prose whose author has already broken it for another width. */
 export const reflow = (text: string, columns: number): string =>

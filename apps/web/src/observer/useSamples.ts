@@ -19,7 +19,7 @@ export interface Scope {
   readonly width: number
 }
 
-export const chartMillis = 60_000
+const chartMillis = 60_000
 
 /** Follows the node while the tab is in view. `onGone` hears that the scope's process has ended. */
 export const useSamples = (api: Api, { from, width }: Scope, onGone: () => void): Live => {

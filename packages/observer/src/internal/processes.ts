@@ -46,8 +46,7 @@ export function* living(otp: Runtime): Generator<Pid, void> {
 }
 
 /** A label as someone would type it from the screen. */
-export const asTyped = (label: string): string =>
-  (/^[ -~]*$/.test(label) ? label : printable(label).normalize()).toLowerCase()
+const asTyped = (label: string): string => (/^[ -~]*$/.test(label) ? label : printable(label).normalize()).toLowerCase()
 
 export function* matching(otp: Runtime, filter: string): Walk<Report.Process> {
   const wanted = asTyped(filter)

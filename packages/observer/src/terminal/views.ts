@@ -149,7 +149,7 @@ export const steered = (process: Report.Process): Array<Line> => [
   [`${name(process)} is ${process.status === "suspended" ? "suspended; its messages wait until resume" : "running"}.`]
 ]
 
-export const crashLine = (crash: Report.Crash): Line => [
+const crashLine = (crash: Report.Crash): Line => [
   [clockTime(crash.at), "dim"],
   " ",
   [name(crash), "bold"],
