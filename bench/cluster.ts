@@ -46,23 +46,18 @@ const dismiss = (tables: ReadonlyArray<ReadonlyArray<Seat>>): void => {
   if (complaint) throw new Error(complaint)
 }
 
-/** The longest that any of 200 matches goes without an acknowledged move, after one node of three gets the signal. */
+/** The longest that a player in any of 200 matches waits for an answer, after one node of three gets the signal. */
 const failover = async (signal: NodeJS.Signals): Promise<number> => {
   const { nodes } = await startCluster(3)
-  const tables = await seatTables(named("r", 200), (room) => nodes[Number(room.slice(1)) % 2]!.native, 200)
-  await sleep(1000 + Math.random() * 1000)
+  const tables = await seatTables(named("r", 200), (room) => nodes[Number(room.slice(1)) % 2]!.native, 500)
+  await sleep(3000 + Math.random() * 1000)
   nodes[2]!.running.child.kill(signal)
   const signalled = performance.now()
-  let longest = 0
-  const last = tables.map((table) => ({ moves: movesAt(table), at: signalled }))
-  await until(() => {
-    const now = performance.now()
-    for (const [at, table] of tables.entries()) {
-      longest = Math.max(longest, now - last[at]!.at)
-      if (movesAt(table) > last[at]!.moves) last[at] = { moves: movesAt(table), at: now }
-    }
-    return last.every(({ at }) => at > signalled + 5000)
-  })
+  await sleep(3000)
+  const before = tables.map(movesAt)
+  await until(() => tables.every((table, at) => movesAt(table) >= before[at]! + 2))
+  const waits = tables.flat().flatMap(({ slowAnswers }) => slowAnswers.filter(({ at }) => at > signalled))
+  const longest = Math.max(0, ...waits.map(({ at, millis }) => Math.min(millis, at - signalled)))
   dismiss(tables)
   await cli.killAll()
   return longest
@@ -122,8 +117,8 @@ try {
   console.log(`Node ${process.version}; load average before the run: ${loadavg()[0]!.toFixed(1)}`)
   for (const signal of what === "cost" ? [] : (["SIGKILL", "SIGSTOP", "SIGTERM"] as const)) {
     const seconds: Array<string> = []
-    for (let run = 0; run < 3; run++) seconds.push(((await failover(signal)) / 1000).toFixed(1))
-    console.log(`${signal}: the longest wait between two moves of any match was ${seconds.join(", ")} s`)
+    for (let run = 0; run < 5; run++) seconds.push(((await failover(signal)) / 1000).toFixed(1))
+    console.log(`${signal}: the longest wait for an answer was ${seconds.join(", ")} s`)
   }
   if (what !== "failover") await costs()
 } finally {

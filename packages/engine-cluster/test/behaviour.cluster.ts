@@ -1,9 +1,10 @@
 import { ClusterRooms } from "@croupier/engine-cluster"
 import { PgClient } from "@effect/sql-pg/PgClient"
 import { Clock, Effect, Layer } from "effect"
-import { afterAll, beforeAll } from "vitest"
+import { afterAll, beforeAll, expect, it } from "vitest"
 import { Postgres } from "../../cluster/test/support/Postgres.ts"
 import { behavesAsAnEngine } from "../../engine/test/behaviour/index.ts"
+import { startNode } from "../../engine/test/node.ts"
 import { Halls } from "../src/hall/Hall.ts"
 import { hallCount } from "../src/hall/Hosting.ts"
 import { Lobbies } from "../src/Lobby.ts"
@@ -35,8 +36,23 @@ const settle = async (run) => {
   }
 }
 
-behavesAsAnEngine({
+const clustered = {
   layer: Layer.provide(Layer.provideMerge(Layer.effectDiscard(servers), layer), realTime),
   children: ClusterRooms.children,
   settle
-})
+}
+
+behavesAsAnEngine(clustered)
+
+it.each(["Hall", "relay:", "hosted:"])(
+  "carries a match on, with no line repeated, when every %s is killed",
+  async (label) => {
+    const node = await startNode(clustered, { live: true, clock: 60_000 })
+    const [one, two] = await node.rpsls()
+    one.send("2")
+    expect(node.kill(label)).toBeGreaterThan(0)
+    two.send("1")
+    expect(await one.take(2)).toEqual(["Haz ganado.", expect.stringMatching(/^Ingrese/)])
+    expect(await two.take(2)).toEqual(["Perdiste", expect.stringMatching(/^Ingrese/)])
+  }
+)

@@ -1,6 +1,6 @@
 /** Two real nodes, as players and operators meet them. */
 import { readdirSync, readFileSync } from "node:fs"
-import { afterAll, beforeAll, expect, it } from "vitest"
+import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest"
 import { Postgres } from "../../cluster/test/support/Postgres.ts"
 import { Program } from "../../cluster/test/support/Program.ts"
 import { Client } from "../../engine/test/Client.ts"
@@ -79,6 +79,15 @@ it("carries a match across a stop of every node", async () => {
   const back = [new Client(next.native), new Client(next.native)]
   for (const [at, { token }] of [x, o].entries()) expect(await back[at].ask(`RESUME ${token}`)).toMatch(/^OK/)
   expect(await back[1].json("YOUR MOVE")).toMatchObject({ ms: 60_000, legal: expect.not.arrayContaining(["4"]) })
+})
+
+it("stops on SIGTERM while the database is down", async () => {
+  const { running } = await startNode(cli, database)
+  await postgres.halt("fast")
+  onTestFinished(() => postgres.resume())
+  running.child.kill("SIGTERM")
+  expect(await running.ended).toBe(0)
+  expect(running.output).not.toContain(postgres.password)
 })
 
 it("explains a mistake in one line, without the password", async () => {

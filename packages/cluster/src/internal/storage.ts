@@ -4,12 +4,16 @@ import type { RunnerStorage } from "effect/cluster/RunnerStorage"
 import type { ShardId } from "effect/cluster/ShardId"
 import * as SqlRunnerStorage from "effect/cluster/SqlRunnerStorage"
 import * as Effect from "effect/Effect"
+import * as Schedule from "effect/Schedule"
 import { SqlClient } from "effect/sql/SqlClient"
 import { batching } from "../batching.ts"
 import { ClusterError } from "../ClusterError.ts"
 import { type Address, format } from "./address.ts"
 
 const stored = ({ host, port }: Address): string => `${host}:${port}`
+
+/** Well within the second that effect/cluster allows for it. */
+const acquiringMillis = 400
 
 /**
  * effect/cluster's storage, but giving locks up many at a time. It would commit each alone, on the connection that
@@ -28,7 +32,17 @@ export const makeStorage = Effect.fnUntraced(function* (self: Address) {
       Effect.as(shards.map(() => undefined))
     )
   )
-  return { ...storage, release: (_, shard) => release(shard) } satisfies RunnerStorage["Service"]
+  // The last owner's locks fall free a moment after its shards are reassigned, and a miss would cost a whole second.
+  const acquire: typeof storage.acquire = (address, shards) =>
+    Effect.suspend(() => {
+      const wanted = [...shards]
+      const until = performance.now() + acquiringMillis
+      return Effect.repeat(storage.acquire(address, wanted), {
+        schedule: Schedule.passthrough(Schedule.spaced("80 millis")),
+        until: (held) => held.length === wanted.length || performance.now() > until
+      })
+    })
+  return { ...storage, acquire, release: (_, shard) => release(shard) } satisfies RunnerStorage["Service"]
 })
 
 export const holdsLocks = Effect.fnUntraced(function* (address: Address) {

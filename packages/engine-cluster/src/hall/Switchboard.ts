@@ -109,19 +109,17 @@ export class Switchboard {
       if (earlier && earlier.number > number) return
       if (earlier) this.#end(earlier, "severed")
 
-      let over = false
-      const forward = (delivery: Messages.Delivery | null): void => {
-        this.#tell(session, { link: number, delivery })
-        over = delivery === null || delivery.gone !== undefined
-        const line = this.#bySession.get(session)?.get(number)
-        if (over && line) this.#forget(line)
-      }
+      const forward = (delivery: Messages.Delivery): void => this.#tell(session, { link: number, delivery })
       const { pid: relay } = yield* Effect.orDie(Relay.start(forward, { label: `relay:${key}` }))
       const link = yield* this.#rooms.connect(address, relay)
-      if (over) return
       const line = { session, number, key, member, relay, link }
       this.#byMember.set(member, line)
       this.#bySession.get(session)!.set(number, line)
+      Process.onExitUnsafe(relay, () => {
+        this.#forget(line)
+        // The gateway passes over this if the link had ended anyway.
+        this.#tell(session, { link: number, delivery: null })
+      })
       const send = (): void => link.send({ ...request, relayed: true })
       if (request.intent._tag === "Resume" && request.after === null) this.#afterRollCall(line, send)
       else send()

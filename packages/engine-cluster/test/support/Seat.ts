@@ -13,6 +13,8 @@ export class Seat {
   readonly acknowledged: Array<string> = []
   /** Whatever a player should never be told. */
   readonly complaints: Array<string> = []
+  /** When each answer that took over a tenth of a second came, and how long it took. */
+  readonly slowAnswers: Array<{ readonly at: number; readonly millis: number }> = []
   readonly room: string
   port: number
   seat: number | undefined = undefined
@@ -24,6 +26,7 @@ export class Seat {
   #token = ""
   #turn = ""
   #left = false
+  #askedAt = 0
   /** The commands of this connection that wait for an answer. */
   #unanswered: Array<string> = []
 
@@ -61,7 +64,7 @@ export class Seat {
 
   #send(command: string): void {
     if (this.#left) return
-    this.#unanswered.push(command)
+    if (this.#unanswered.push(command) === 1) this.#askedAt = performance.now()
     this.#socket.write(`${command}\n`)
   }
 
@@ -69,6 +72,8 @@ export class Seat {
     const value = () => JSON.parse(line.slice(line.indexOf("{")))
     if (/^(OK|ERROR)\b/.test(line)) {
       const command = this.#unanswered.shift()!
+      const at = performance.now()
+      if (at - this.#askedAt > 100) this.slowAnswers.push({ at, millis: at - this.#askedAt })
       // An AGAIN that is repeated after a RESUME may find the next match begun.
       const repeated = command === "AGAIN" && this.resumes > 0 && line.startsWith("ERROR not-finished")
       if (line.startsWith("ERROR") && !repeated) this.complaints.push(`${this.room}: ${command}: ${line}`)
