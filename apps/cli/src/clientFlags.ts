@@ -16,8 +16,8 @@ export const host: Flag.Flag<string> = Flag.String("host").pipe(
   Flag.withDefault(defaultHost)
 )
 
-export const roomOptions: Flag.Flag<Record<string, string> | undefined> = maybe(
-  Flag.withMetavar(Flag.KeyValuePair("option"), "NAME=VALUE"),
+export const roomOptions: Flag.Flag<Record<string, string>> = Flag.withDescription(
+  Flags.pairs("option"),
   "An option for a new room, such as rounds=3 or seats=4; may be repeated"
 )
 

@@ -44,6 +44,18 @@ export const duration = (name: string): Flag.Flag<Duration.Duration> =>
 export const integer = (name: string, min: number, max: number): Flag.Flag<number> =>
   parsed(name, "N", (text) => parseInteger(text, min, max), `a whole number from ${min} to ${max}`)
 
+const parsePair = (text: string): Option.Option<readonly [string, string]> => {
+  const [, name, value] = /^([^=\s]+)\s*=\s*(.+)$/.exec(text.trim()) ?? []
+  return name === undefined ? Option.none() : Option.some([name, value!])
+}
+
+/** `NAME=VALUE`, any number of times. */
+export const pairs = (name: string): Flag.Flag<Record<string, string>> =>
+  parsed(name, "NAME=VALUE", parsePair, "NAME=VALUE, such as rounds=3").pipe(
+    Flag.atLeast(0),
+    Flag.map((given) => Object.fromEntries(given))
+  )
+
 /** A port to connect to. */
 export const port = (name: string): Flag.Flag<number> =>
   parsed(name, "PORT", (text) => parseInteger(text, 1, 65_535), "a port from 1 to 65535")

@@ -14,15 +14,13 @@ import { croupier } from "./croupier.ts"
 
 describe("flags", () => {
   const read = <A>(flag: Flag.Flag<A>, text: string) =>
-    flag
-      .parse({ flags: { x: [text] }, arguments: [] })
-      .pipe(
-        Effect.match({
-          onSuccess: ([, value]) => (Duration.isDuration(value) ? Duration.toMillis(value) : value),
-          onFailure: () => "refused"
-        }),
-        Effect.provide(NodeServices.layer)
-      )
+    flag.parse({ flags: { x: [text] }, arguments: [] }).pipe(
+      Effect.match({
+        onSuccess: ([, value]) => (Duration.isDuration(value) ? Duration.toMillis(value) : value),
+        onFailure: () => "refused"
+      }),
+      Effect.provide(NodeServices.layer)
+    )
   const readAll = <A>(flag: Flag.Flag<A>, ...texts: Array<string>) => Effect.forEach(texts, (text) => read(flag, text))
 
   it.effect("reads durations with a unit", () =>
@@ -33,6 +31,16 @@ describe("flags", () => {
       expect(new Set(yield* readAll(Flags.duration("x"), "2", "0s", "-1s", "25h", "s", "1e3s", ""))).toEqual(
         new Set(["refused"])
       )
+    })
+  )
+
+  it.effect("reads options", () =>
+    Effect.gen(function* () {
+      expect(yield* readAll(Flags.pairs("x"), "rounds=3", " word = a=b ", "foo", "=3", "rounds=")).toEqual([
+        { rounds: "3" },
+        { word: "a=b" },
+        ...Array(3).fill("refused")
+      ])
     })
   )
 

@@ -57,11 +57,7 @@ export const command = Command.make(
       Flag.withDescription("Any text; the same seed plays the same games"),
       Flag.withDefault("check")
     ),
-    option: Flag.KeyValuePair("option").pipe(
-      Flag.withMetavar("NAME=VALUE"),
-      Flag.withDescription("One of the game's own options; may be repeated"),
-      Flag.withDefault({})
-    ),
+    option: Flag.withDescription(Flags.pairs("option"), "One of the game's own options; may be repeated"),
     maxMoves: Flags.integer("max-moves", 1, 10_000_000).pipe(
       Flag.withDescription("A game with more moves counts as one that never ends"),
       Flag.withDefault(10_000)

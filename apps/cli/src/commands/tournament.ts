@@ -45,8 +45,8 @@ const flags = {
     Flag.Literals("protocol", ["assignment", "native"]),
     "What programs speak; by default the game's assignment protocol, if it has one"
   ),
-  option: maybe(
-    Flag.withMetavar(Flag.KeyValuePair("option"), "NAME=VALUE"),
+  option: Flag.withDescription(
+    Flags.pairs("option"),
     "An option for every table, such as rounds=50 or seats=4; may be repeated"
   ),
   moveTimeout: maybe(millis("move-timeout"), "The time for a move (default: the game's own, or 2s)"),
