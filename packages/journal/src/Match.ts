@@ -52,7 +52,7 @@ export interface RecordedMatch {
   readonly events: ReadonlyArray<MatchEvent>
 }
 
-/** Names are the same whatever their letter case, and however their accents were typed. */
+/** Names are the same whatever their letter case, however their accents were typed, and with `_` for a space. */
 export const sameName = (a: string, b: string): boolean => fold(a) === fold(b)
 
-export const fold = (name: string): string => name.trim().normalize("NFC").toLowerCase()
+export const fold = (name: string): string => name.trim().normalize("NFC").toLowerCase().replaceAll(" ", "_")

@@ -38,7 +38,9 @@ export class Catalogue {
     // A listing made while the node rotates may miss a name, so it only says where to begin.
     const first = (await folder.plainSegments())[0] ?? (await folder.archivedSegments()).at(-1)
     if (first === undefined) {
-      throw new JournalError({ message: `There is no journal in ${folder.data}: name the node's folder with --data.` })
+      const inner = await folder.lastDataFolderWithin()
+      const cure = inner === undefined ? "name the node's folder with --data." : `did you mean --data ${inner}?`
+      throw new JournalError({ message: `There is no journal in ${folder.data}: ${cure}` })
     }
     const recent = new Map<number, Summary>()
     for (let segment = first; ; segment++) {

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs"
 import { open, readdir, readFile, rename } from "node:fs/promises"
 import { join } from "node:path"
 
@@ -34,6 +35,13 @@ export class Folder {
 
   laterEndings(segment: number): string {
     return join(this.archive, `${name(segment)}.later.json.gz`)
+  }
+
+  /** Each tournament has a data folder within the usual one, named by its date. */
+  async lastDataFolderWithin(): Promise<string | undefined> {
+    const names = (await readdir(this.data).catch(ifMissing)) ?? []
+    const within = names.toSorted().map((entry) => new Folder(join(this.data, entry)))
+    return within.findLast(({ journal }) => existsSync(journal))?.data
   }
 
   plainSegments(): Promise<Array<number>> {
