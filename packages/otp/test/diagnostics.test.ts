@@ -61,6 +61,15 @@ describe("a crash report", () => {
     })
   )
 
+  it.effect("holds neither the state nor the message of a sensitive server", () =>
+    Effect.gen(function* () {
+      const [report] = yield* reportsOf(function* () {
+        yield* Effect.flip((yield* puppet("Bank", { sensitive: true })).run(Effect.die("broken")))
+      })
+      expect([report.process, report.state, report.lastMessage]).toEqual(["Bank", undefined, undefined])
+    })
+  )
+
   it.effect("stays short for a huge or circular state", () =>
     Effect.gen(function* () {
       const state = { text: "x".repeat(1e6), rows: Array.from({ length: 1e5 }, (_, n) => ({ n })) }
