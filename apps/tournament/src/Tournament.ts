@@ -136,6 +136,8 @@ const hold = Effect.fnUntraced(function* (
     return canFill ? Effect.void : Effect.fail(new TournamentError({ message }))
   }
   yield* shortOf(expected)
+  const weakness = Bot.weakness(game)
+  if (weakness && entrants.some(({ player }) => "level" in player && player.level === "strong")) tell(weakness)
 
   const enterListed = Effect.gen(function* () {
     const setting = {

@@ -31,12 +31,12 @@ export type Strategy<View, Move, Event> = {
 }["choose"]
 
 const strategies = (game: Game.Any): ReadonlyMap<string, Strategy<unknown, unknown, unknown>> => {
-  const { legal, view, bots = {} } = game.rules
+  const { legal, view, imagine, bots = {} } = game.rules
   const all = new Map<string, Strategy<unknown, unknown, unknown>>()
   if (legal) all.set("random", (sight) => sight.random.pick(sight.legal))
-  if (legal && !view) all.set("strong", (sight) => search(game, sight))
+  if (legal && (!view || imagine)) all.set("strong", (sight) => search(game, sight))
   for (const [level, strategy] of Object.entries(bots)) all.set(level, strategy)
-  // With hidden information there is nothing general to search, so the best on offer stands in.
+  // With no state to search, the best on offer stands in.
   const best = [...all.values()].at(-1)
   if (best && !all.has("strong")) all.set("strong", best)
   return all
@@ -44,6 +44,13 @@ const strategies = (game: Game.Any): ReadonlyMap<string, Strategy<unknown, unkno
 
 /** The levels that a game's bots come in. It has none, or `strong` among them. */
 export const levels = (game: Game.Any): ReadonlyArray<string> => [...strategies(game).keys()]
+
+/** A sentence for the game's author, if its `strong` bot is only `random` under another name. */
+export const weakness = (game: Game.Any): string | undefined => {
+  const all = strategies(game)
+  if (!all.has("strong") || all.get("strong") !== all.get("random")) return undefined
+  return `The strong bot of ${game.title} plays at random. To make it search, give the game imagine; see docs/bots.md.`
+}
 
 /** What a seat that is due knows of a match, given the events that have reached it. */
 export const sightOf = (

@@ -6,7 +6,7 @@ import * as Duration from "effect/Duration"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import * as SchemaTransformation from "effect/SchemaTransformation"
-import type { Strategy } from "./Bot.ts"
+import type { Sight, Strategy } from "./Bot.ts"
 import { type Spelling, spelling } from "./internal/spelling.ts"
 import { validate } from "./internal/validate.ts"
 import type { Random } from "./Random.ts"
@@ -118,6 +118,11 @@ export interface Rules<State, Move, View, Event, Options> {
   /** An event as a sentence. By default the event itself, or its JSON. */
   narrate?(event: Event, seat: Seat | null, players: ReadonlyArray<string>): string
 
+  /**
+   * A whole state that fits what a seat has seen, with the rest made up at random. With it, the general `strong` bot
+   * can search a game that has a `view`.
+   */
+  imagine?(sight: Sight<View, NoInfer<Move>, NoInfer<Event>>): NoInfer<State>
   /** Bots by level. They add to, or replace, the general `random` and `strong`. */
   readonly bots?: Readonly<Record<string, Strategy<View, NoInfer<Move>, NoInfer<Event>>>>
 }

@@ -18,6 +18,19 @@ describe("the general search bot", () => {
     expect(Bot.decide(wager, "strong", opening(wager, {}))).toBe("3")
   })
 
+  it("searches what it imagines of a hidden state, and takes no one guess for the truth", () => {
+    // The move that equals the hidden number wins. That is 1 here, but the seat knows only the odds.
+    const guessing = sticks({
+      setup: () => ({ sticks: 1, next: 0 }),
+      legal: () => [1, 2, 3],
+      play: (state, guess) => ({ sticks: 0, next: guess === state.sticks ? 0 : 1 }),
+      view: () => null,
+      imagine: ({ random }) => ({ sticks: random.pick([1, 2, 2, 3]), next: 0 })
+    })
+    const choice = (seed) => Bot.decide(guessing, "strong", { ...opening(guessing, {}), random: Random.make(seed) })
+    expect(["a", "b", "c", "d"].map(choice)).toEqual(["2", "2", "2", "2"])
+  })
+
   it("plays for more than two seats", () => {
     const { ending } = simulate(sticks(), { bots: ["random", "strong", "random"], options: { sticks: "5" } })
     expect(ending?.status).toBe("finished")

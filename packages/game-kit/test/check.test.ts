@@ -33,6 +33,9 @@ describe("check", () => {
     ["mutates", { view: (state) => Object.assign(state, { seen: true }) }, "state.seen was changed in place by view"],
     ["not-deterministic", atSix((state) => ({ ...state, sticks: 1, id: calls++ })), "play gave another state.id"],
     ["not-deterministic", { setup: () => ({ sticks: 9, next: 0, id: Math.random() }) }, "setup gave another state.id"],
+    ["not-deterministic", { legal: () => (calls++ % 2 === 0 ? [1] : [1, 1]) }, "legal gave another list"],
+    ["not-deterministic", { view: () => ({ id: calls++ }) }, "view gave another view.id"],
+    ["bad-bot", { view: () => null, imagine: () => ({ sticks: 1, next: 0 }) }, "began from imagine"],
     ["not-serialisable", atSix((state) => ({ ...state, seen: [new Set()] })), "state.seen[0] is an instance of Set"],
     ["not-serialisable", atSix((state) => ({ ...state, sticks: NaN })), "state.sticks is NaN"],
     ["not-serialisable", { view: () => ({ big: 1n }) }, "view.big is a bigint"],
@@ -67,6 +70,13 @@ describe("check", () => {
   it("holds a game to its author's invariant", () => {
     const invariant = ({ match }: Match.Step<State>) => expect(match.state.sticks).not.toBe(13)
     expect(() => assertSound(sticks(), { invariant })).toThrow(/invariant[^]*1\. seat 0 plays "2"/)
+  })
+
+  it("warns when the strong bot is only the random one", () => {
+    const warnings = (changes: Changes) => check(sticks({ view: (state) => state, ...changes }), { games: 1 }).warnings
+    expect(warnings({})).toEqual([expect.stringContaining("plays at random")])
+    expect(warnings({ imagine: ({ view }) => view as State })).toEqual([])
+    expect(warnings({ bots: { timid: () => 1 } })).toEqual([])
   })
 
   it("warns when it could try no real move, or when simultaneous moves are not hidden", () => {

@@ -36,24 +36,25 @@ const best = <A>(items: Iterable<A>, rate: (item: A) => number): A => {
 const nothing = (): void => {}
 
 /**
- * Monte Carlo tree search, for games whose view is their state. The tree holds moves and not states, so chance is
- * drawn afresh on each descent. Until the rules first draw, wins and losses are also proved and passed up the tree.
+ * Monte Carlo tree search. The tree holds moves and not states, so chance is drawn, and what is hidden is imagined,
+ * afresh on each descent. Until either first happens, wins and losses are also proved and passed up the tree.
  */
 export function* search(game: Game.Any, sight: Sight<unknown, unknown>): Thought<unknown> {
   if (sight.legal.length === 1) return sight.legal[0]
   const { rules } = game
   const random = Random.quick(sight.random)
+  const where = rules.imagine ? ", in a game that began from imagine" : ""
   let certain = true
   let work = 0
 
-  const legal = (state: unknown, seat: Game.Seat): ReadonlyArray<unknown> => {
-    const moves = rules.legal!(state, seat)
+  const counted = (moves: ReadonlyArray<unknown>): ReadonlyArray<unknown> => {
     work += 1 + moves.length / listingRatio
     return moves
   }
+  const legal = (state: unknown, seat: Game.Seat): ReadonlyArray<unknown> => counted(rules.legal!(state, seat))
   const play = (state: unknown, move: unknown, seat: Game.Seat): unknown => {
     const next = rules.play(state, move, Object.assign(table, { seat }))
-    if (Game.isIllegal(next)) throw new Error(`play refused "${game.moves.write(move)}", which legal lists`)
+    if (Game.isIllegal(next)) throw new Error(`play refused "${game.moves.write(move)}", which legal lists${where}`)
     return next
   }
   const table = {
@@ -69,6 +70,12 @@ export function* search(game: Game.Any, sight: Sight<unknown, unknown>): Thought
     },
     emit: nothing,
     promptAgain: nothing
+  }
+  const imagining = {
+    ...sight,
+    get random() {
+      return table.random
+    }
   }
   const mover = (state: unknown): Game.Seat => {
     const turn = rules.turn(state)
@@ -110,12 +117,12 @@ export function* search(game: Game.Any, sight: Sight<unknown, unknown>): Thought
   let hurried = false
   while (work < budget && !hurried && !(certain && root.proven)) {
     const path = [root]
-    let state = sight.view
+    let state = rules.imagine ? rules.imagine(imagining) : sight.view
     let outcome: Game.Outcome | undefined
     let leaf = root
     do {
       const seat = leaf === root ? sight.seat : mover(state)
-      leaf = descend(leaf, seat, legal(state, seat))
+      leaf = descend(leaf, seat, leaf === root ? counted(sight.legal) : legal(state, seat))
       path.push(leaf)
       state = play(state, leaf.move, seat)
       outcome = rules.outcome(state) ?? (certain ? leaf.proven : undefined)

@@ -5,7 +5,7 @@ import type { Any } from "../Game.ts"
 
 const roomOptions = ["clock", "bots", "seats", "level"]
 const required = ["setup", "turn", "play", "outcome"] as const
-const optional = ["legal", "timeout", "leave", "view", "waiting", "render", "narrate"] as const
+const optional = ["legal", "timeout", "leave", "view", "waiting", "render", "narrate", "imagine"] as const
 const settings = [
   "name",
   "title",

@@ -75,15 +75,16 @@ export class Inspection {
     )
     const start = (): Match.Step => blame("throws", "Setting up", () => Match.start(this.#game, this.config))
     const step = start()
-    this.#requireSame("setup", step, start)
+    this.#requireSameResult("setup", step, start)
     this.#accept(step)
   }
 
   /** The moves that a due seat is offered. */
   legal(seat: Game.Seat): ReadonlyArray<string> | undefined {
-    const moves = blame("throws", "legal, or spelling its moves,", () =>
-      Match.legal(this.#game, this.#step.match, seat)
-    )
+    const list = (): ReadonlyArray<string> | undefined =>
+      blame("throws", "legal, or spelling its moves,", () => Match.legal(this.#game, this.#step.match, seat))
+    const moves = list()
+    this.#requireSame("legal", { list: moves }, () => ({ list: list() }))
     if (moves?.length === 0) throw new Fault("no-legal-move", `Seat ${seat} is due, but legal lists no move for it`)
     return moves
   }
@@ -93,8 +94,12 @@ export class Inspection {
     const game = this.#game
     const { match } = this.#step
     const viewer = seat === null ? "a spectator" : `seat ${seat}`
-    const view = blame("throws", `view, for ${viewer},`, () => Match.view(game, match, seat))
-    if (view !== match.state) requireJson("view", view)
+    const look = (): unknown => blame("throws", `view, for ${viewer},`, () => Match.view(game, match, seat))
+    const view = look()
+    if (view !== match.state) {
+      requireJson("view", view)
+      this.#requireSame("view", { view }, () => ({ view: look() }))
+    }
     const texts: Array<unknown> = [
       blame("throws", `render, for ${viewer},`, () => Match.render(game, view, seat, match.players)),
       ...Match.eventsFor(this.#step, seat).map((event) =>
@@ -128,19 +133,27 @@ export class Inspection {
       throw new Fault("refuses-legal-move", `legal lists this move, but it was refused: ${result.reason}`)
     }
     // After a crash the node goes on from a saved copy, so the second run starts from one.
-    this.#requireSame(hook, result, () => apply({ ...match, state: JSON.parse(this.#saved) }))
+    this.#requireSameResult(hook, result, () => apply({ ...match, state: JSON.parse(this.#saved) }))
     if (result._tag === "Step") this.#accept(result)
     else this.inputs.pop()
     return result._tag === "Rejection" ? result.reason : undefined
   }
 
-  #requireSame(hook: string, first: Match.Step | Match.Rejection, again: () => Match.Step | Match.Rejection): void {
+  #requireSameResult(
+    hook: string,
+    first: Match.Step | Match.Rejection,
+    again: () => Match.Step | Match.Rejection
+  ): void {
     if (first._tag === "Step") {
       requireJson("state", first.match.state)
       for (const { event } of first.events) requireJson("event", event)
     }
-    const before = JSON.stringify(essence(first))
-    const second = essence(again())
+    this.#requireSame(hook, essence(first), () => essence(again()))
+  }
+
+  #requireSame(hook: string, first: unknown, again: () => unknown): void {
+    const before = JSON.stringify(first)
+    const second = again()
     if (before === JSON.stringify(second)) return
     const where = difference("", JSON.parse(before), second).slice(1)
     throw new Fault(

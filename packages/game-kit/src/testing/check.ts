@@ -92,6 +92,9 @@ export const check = <State, Event>(
     warnings.add("The game has neither legal nor a bot, so only stray moves, missed clocks and departures were tried.")
   }
 
+  const weakness = Bot.weakness(game)
+  if (weakness !== undefined) warnings.add(weakness)
+
   const trial: Trial = (config, drive) => {
     const inspection = new Inspection(game, config, invariant)
     try {
