@@ -32,6 +32,7 @@ class Occupant extends Member {
   #players: ReadonlyArray<string> = []
   #legal: ReadonlyArray<string> = []
   #refusals = 0
+  #crossed = false
 
   constructor(self: Pid<MemberMessage>, engine: Engine["Service"], rooms: Rooms["Service"], order: Order) {
     super(self, { engine, rooms }, true, undefined)
@@ -41,7 +42,8 @@ class Occupant extends Member {
     this.enter(order.game, room, intent, (refused) => (this.done = refused !== undefined))
   }
 
-  updated({ events, view, players, prompt }: Update.Update): void {
+  updated({ events, view, players, prompt, departed }: Update.Update): void {
+    if (departed !== undefined && this.stay?.due !== undefined) this.#crossed = true
     this.#events.push(...events)
     if (view !== undefined) this.#view = view
     if (players.length > 0) this.#players = players
@@ -89,10 +91,12 @@ class Occupant extends Member {
     this.stay?.ask({ _tag: "Move", move, turn }, (refused) => {
       if (refused === undefined) {
         this.#refusals = 0
+        this.#crossed = false
         conduct.moved(move, millis)
       } else if (refused.code === "illegal" || refused.code === "internal") {
         this.#refusals++
-        conduct.refused(move, refused.reason)
+        conduct.refused(move, refused.reason, this.#crossed)
+        this.#crossed = false
       }
     })
   }

@@ -13,23 +13,25 @@ export class Conduct implements Witness {
   illegal = 0
   firstIllegal: string | undefined = undefined
   /** What led to its first missed clock, as far as is known. */
-  lapse: "refusal" | { readonly lateMillis: number } | undefined = undefined
+  lapse: "refusal" | "crossing" | { readonly lateMillis: number } | undefined = undefined
   /** What a bundled bot threw. */
   failure: string | undefined = undefined
-  #lastRefused = false
+  #lastRefusal: "refusal" | "crossing" | undefined = undefined
 
   moved(_move: string, millis: number): void {
     this.moves++
     this.replyMillis += millis
     this.slowestMillis = Math.max(this.slowestMillis, millis)
     this.unanswered = 0
-    this.#lastRefused = false
+    this.#lastRefusal = undefined
   }
 
-  refused(line: string, reason: string): void {
+  refused(line: string, reason: string, crossed: boolean): void {
+    this.#lastRefusal = crossed ? "crossing" : "refusal"
+    // It may have been legal when it was sent.
+    if (crossed) return
     this.illegal++
     this.firstIllegal ??= `${JSON.stringify(line.slice(0, 60))}: ${reason}`
-    this.#lastRefused = true
   }
 
   late(lateMillis: number): void {
@@ -37,7 +39,7 @@ export class Conduct implements Witness {
   }
 
   timedOut(): void {
-    if (this.timeouts++ === 0 && this.#lastRefused) this.lapse ??= "refusal"
+    if (this.timeouts++ === 0) this.lapse ??= this.#lastRefusal
     this.unanswered++
   }
 }

@@ -52,12 +52,14 @@ const incidentsOfAKind = 10
 
 const round = (value: number, digits: number): number => Number(value.toFixed(digits))
 
+const lapses = {
+  silence: "no move came",
+  refusal: "it did not try again after a refused move",
+  crossing: "another player left as it moved, and it did not try again"
+}
+
 const lapseOf = ({ lapse }: Conduct): string =>
-  lapse === undefined
-    ? "no move came"
-    : lapse === "refusal"
-      ? "it did not try again after a refused move"
-      : `its move came ${Math.ceil(lapse.lateMillis)} ms late`
+  typeof lapse === "object" ? `its move came ${Math.ceil(lapse.lateMillis)} ms late` : lapses[lapse ?? "silence"]
 
 const details: Readonly<Record<Incident["kind"], (conduct: Conduct) => string | undefined>> = {
   timeout: (conduct) => (conduct.timeouts > 0 ? lapseOf(conduct) : undefined),

@@ -1,10 +1,15 @@
 // A student's program: node entrant.mjs PORT LOGIN [QUIRK...]. It speaks whichever protocol greets it.
+import { once } from "node:events"
 import { connect } from "node:net"
 import { createInterface } from "node:readline"
 
 const [port, login, ...quirks] = process.argv.slice(2)
 const has = (quirk) => quirks.includes(quirk)
-const game = quirks.find((quirk) => quirk.startsWith("game="))?.slice(5)
+const valueOf = (name) => quirks.find((quirk) => quirk.startsWith(`${name}=`))?.split("=")[1]
+const game = valueOf("game")
+
+/** Has the test skip past the time limit. */
+const stall = async () => valueOf("stall") && once(connect(Number(valueOf("stall")), "127.0.0.1").resume(), "close")
 
 const play = async () => {
   const socket = connect({ host: "127.0.0.1", port: Number(port), noDelay: true }).on("error", () => process.exit())
@@ -16,7 +21,7 @@ const play = async () => {
   const turn = (move) => {
     if (has("crash")) throw new Error("\x1b[2Jboom")
     if (has("hang")) console.log("thinking")
-    else if (has("slow")) setTimeout(move, 900)
+    if (has("hang") || has("slow")) stall().then(() => has("slow") && move())
     else move()
   }
   // It does not follow who is in the round: it tries each target until one is accepted.
@@ -36,7 +41,8 @@ const play = async () => {
     if (word === "TRADE") hand = [second]
     if (word === "OK" && moving) hand.splice(hand.indexOf(moving.split(" ")[0]), 1)
     if (word === "OK") moving = false
-    if (word === "ERROR" && moving) tryNext()
+    if (word === "ERROR" && moving && !has("slow")) tryNext()
+    else if (word === "ERROR" && has("illegal")) stall()
     if (word === "YOUR" && game) turn(() => say(`MOVE ${JSON.parse(line.slice(10)).legal[0]}`))
     if (word === "YOUR" && !game) {
       hand.push(third)
@@ -50,5 +56,7 @@ const play = async () => {
 }
 
 console.log(`pid ${process.pid}`)
-do await play()
-while (!has("once"))
+if (has("mute")) await stall()
+else
+  do await play()
+  while (!has("once"))

@@ -3,9 +3,11 @@ import { Game } from "@croupier/game-kit"
 import { dialects, games, loveLetter, rpsls, ticTacToe } from "@croupier/games"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
+import { quote } from "shlex"
 import { describe, expect, test } from "vitest"
 import { Standings } from "../src/index.ts"
 import { example, hold, isRunning, program } from "./support.ts"
+import { limit, skippingTime } from "./time.ts"
 
 const checked = async (data: string) => {
   const all = Stream.runCollect(Replay.checkAll({ games, dialects }))
@@ -51,12 +53,12 @@ const highest = (bots = {}) => Game.make({ ...highestRules, bots: { strong: () =
 describe("bundled bots", () => {
   test("the same seed gives the same standings, however many tables play at once", async () => {
     const results = async (options) => {
-      const { standings } = await hold(loveLetter, ["strong", "random", "random"], { games: 15, ...options })
+      const { standings } = await hold(loveLetter, ["strong", "random", "random"], { games: 6, ...options })
       return standings.map(({ name, seats, wins, rating }) => ({ name, seats, wins, rating }))
     }
     const first = await results({ parallel: 1 })
-    expect(first[0]).toMatchObject({ name: "strong", seats: 25 })
-    expect(first.reduce((sum, { wins }) => sum + wins, 0)).toBe(15)
+    expect(first[0]).toMatchObject({ name: "strong", seats: 12 })
+    expect(first.reduce((sum, { wins }) => sum + wins, 0)).toBe(6)
     expect(await results({ parallel: 6 })).toEqual(first)
     expect(await results({ seed: "8" })).not.toEqual(first)
   })
@@ -101,6 +103,13 @@ describe("bundled bots", () => {
     expect(news[0]).toContain("Error: no deck")
   })
 
+  test("the organiser is told when the strong bot is only the random one", async () => {
+    const news = []
+    const game = Game.make({ ...highestRules, view: () => null })
+    await hold(game, ["strong", "random"], { games: 1, onNews: (text) => news.push(text) })
+    expect(news).toEqual([expect.stringContaining("plays at random")])
+  })
+
   test("stopping keeps the results so far", async () => {
     let stop
     const stopped = new Promise<string>((resolve) => (stop = resolve))
@@ -127,8 +136,10 @@ describe("bundled bots", () => {
 
 describe("started programs", () => {
   test("the example, a bundled bot, one that crashes and one that hangs get the right standings", async () => {
-    const lines = [`example: ${example}`, "strong", `crash: ${program("crash")}`, `hang: ${program("hang")}`]
-    const report = await hold(loveLetter, lines, { games: 6, parallel: 2, options: { clock: "1s" } })
+    const time = await skippingTime()
+    const hang = program(`hang ${time.stall}`)
+    const lines = [`example: ${example}`, "strong", `crash: ${program("crash")}`, `hang: ${hang}`]
+    const report = await hold(loveLetter, lines, { games: 6, time })
     const { of, standings } = report
     expect(
       standings
@@ -153,14 +164,16 @@ describe("started programs", () => {
   })
 
   test("the usual slips get the protocol's treatment, and show", async () => {
-    const lines = [`sloppy: ${program("sloppy once")}`, `stuck: ${program("illegal")}`, `slow: ${program("slow")}`]
+    const time = await skippingTime()
+    const [stuck, slow] = ["illegal", "slow"].map((quirk) => program(`${quirk} once ${time.stall}`))
+    const lines = [`sloppy: ${program("sloppy once")}`, `stuck: ${stuck}`, `slow: ${slow}`]
     const { of } = await hold(loveLetter, [...lines, "random", "random"], {
       games: 2,
       strikes: 1,
-      options: { clock: "800ms" }
+      time
     })
     expect(of.sloppy).toMatchObject({ games: 2, forfeits: 0, timeouts: 0 })
-    expect(of.stuck).toMatchObject({ timeouts: 1, illegalMoves: 1, forfeits: 2 })
+    expect(of.stuck).toMatchObject({ timeouts: 1, illegalMoves: 1, forfeits: 2, fault: null })
     expect(of.stuck.incidents.map(({ detail }) => detail)).toEqual([
       "it did not try again after a refused move",
       expect.stringContaining('"CHOOSE JOKER": A move begins with')
@@ -174,31 +187,34 @@ describe("started programs", () => {
   })
 
   test("one that never connects forfeits, and leaves no child behind", async () => {
-    const lines = [
-      "strong",
-      "idle: sh -c 'sleep 600 & echo $$ $!; wait'",
-      "gone: sh -c 'sleep 600 & echo $!'",
-      "strnog"
-    ]
-    const { of } = await hold(ticTacToe, lines, { games: 1000, connectMillis: 500 })
-    expect(of.strong).toMatchObject({ wins: 500, games: 500 })
+    const time = await skippingTime()
+    const script = `sleep 600 & echo $$ $!; ${program(`mute ${time.stall}`)}; wait`
+    const { of } = await hold(ticTacToe, ["strong", `idle: sh -c ${quote(script)}`], { connectMillis: limit, time })
+    expect(of.strong).toMatchObject({ wins: 4, games: 4 })
     expect(of.idle).toMatchObject({
       wins: 0,
-      forfeits: 500,
+      forfeits: 4,
       withdrawn: expect.stringContaining("did not ask for a seat")
     })
-    expect(of.gone.fault).toBe("exited with status 0 before it asked for a seat")
-    expect(of.strnog.fault).toContain("there is no such program")
-    const pids = `${of.idle.lastOutput} ${of.gone.lastOutput}`.match(/\d+/g).map(Number)
-    expect(pids).toHaveLength(3)
+    const pids = /^(\d+) (\d+)\n/.exec(of.idle.lastOutput).slice(1).map(Number)
     await expect.poll(() => pids.filter(isRunning)).toEqual([])
   })
 
+  test("one that exits at once, or cannot start, forfeits", async () => {
+    const { of } = await hold(ticTacToe, ["strong", "gone: sh -c 'sleep 600 & echo $!'", "strnog"], { games: 300 })
+    expect(of.strong).toMatchObject({ wins: 200, games: 200 })
+    expect(of.gone.fault).toBe("exited with status 0 before it asked for a seat")
+    expect(of.strnog.fault).toContain("there is no such program")
+    expect(of.gone.lastOutput).toMatch(/^\d+\n$/)
+    await expect.poll(() => isRunning(Number(of.gone.lastOutput))).toBe(false)
+  })
+
   test.runIf(process.platform === "linux")("a child in a session of its own is ended too", async () => {
-    const lines = ["strong", "idle: sh -c 'setsid sleep 600 & echo $!; wait'"]
-    const { of } = await hold(ticTacToe, lines, { connectMillis: 300 })
-    expect(of.idle.lastOutput).toMatch(/^\d+\n$/)
-    await expect.poll(() => isRunning(Number(of.idle.lastOutput))).toBe(false)
+    const time = await skippingTime()
+    const script = `setsid sleep 600 & echo $!; ${program(`mute ${time.stall}`)} >/dev/null; wait`
+    const { of } = await hold(ticTacToe, ["strong", `idle: sh -c ${quote(script)}`], { connectMillis: limit, time })
+    expect(of.idle.lastOutput).toMatch(/^\d+\n/)
+    await expect.poll(() => isRunning(Number.parseInt(of.idle.lastOutput))).toBe(false)
   })
 
   test("the rest go on where a departure would end the game", async () => {
@@ -234,7 +250,16 @@ describe("started programs", () => {
   test("one that neither exits nor comes back is waited for once", async () => {
     const news = []
     const lines = ["random", `idle: ${program("game=tic-tac-toe linger")}`]
-    const { of } = await hold(ticTacToe, lines, { connectMillis: 2000, onNews: (text) => news.push(text) })
+    const time = await skippingTime()
+    const { of } = await hold(ticTacToe, lines, {
+      connectMillis: limit,
+      time,
+      onProgress: (played) => (time.hurried = played === 1),
+      onNews: (text) => {
+        time.hurried = false
+        news.push(text)
+      }
+    })
     expect(of.idle).toMatchObject({ games: 4, forfeits: 0 })
     expect(news).toEqual([expect.stringContaining("now restarted for each")])
   })

@@ -5,6 +5,7 @@ import { once } from "node:events"
 import { connect } from "node:net"
 import { createInterface } from "node:readline"
 import { expect, onTestFinished, test } from "vitest"
+import { Client } from "../../../packages/engine/test/Client.ts"
 import { Reception } from "../src/entrants/Reception.ts"
 import { entrantFile, exampleFile, hold } from "./support.ts"
 
@@ -66,6 +67,28 @@ test("it can start with those who have come, and a listed entrant's name is refu
   const { standings } = await hold(loveLetter, ["strong"], { wait, games: 1 })
   expect(answer).toBe("ERROR")
   expect(standings).toMatchObject([{ name: "strong", wins: 1 }])
+})
+
+test("a move aimed at a player who has just hung up is not counted as illegal, but the next such move is", async () => {
+  const script = async (port: string) => {
+    const clients = ["a", "b", "c", "d", "e"].map((name) => Object.assign(new Client(Number(port)), { name }))
+    for (const client of clients) client.send(`LOGIN ${client.name}`)
+    const ids = await Promise.all(clients.map(async (client) => (await client.until("START")).split(" ")[1]))
+    const [mover, leaver] = ["1", "2"].map((id) => clients[ids.indexOf(id)])
+    await mover.until("YOUR MOVE")
+    leaver.socket.destroy()
+    await mover.until("ELIMINATED 2")
+    const answers = [await mover.ask("CHOOSE BARON 2"), await mover.ask("CHOOSE PRIEST 2")]
+    for (const { socket } of clients) socket.destroy()
+    return { mover: mover.name, answers }
+  }
+  let played
+  const wait = waiting(5, loveLetterDialect, (port) => ((played = script(port)), Effect.never))
+  const { of } = await hold(loveLetter, [], { wait, games: 1 })
+  const { mover, answers } = await played
+  expect(answers).toEqual(["ERROR", "ERROR"])
+  expect(of[mover].illegalMoves).toBe(1)
+  expect(of[mover].incidents[0].detail).toContain("CHOOSE PRIEST 2")
 })
 
 test("a name is kept for whoever entered it", () => {

@@ -42,10 +42,10 @@ const serve = ({ game, protocol, onCall }: Options, connection: Connection.Conne
   const witness: Witness = {
     moved: (move, millis) => {
       const objection = judge?.objection(move)
-      if (objection !== undefined) current?.refused(move, objection)
+      if (objection !== undefined) current?.refused(move, objection, false)
       current?.moved(move, millis)
     },
-    refused: (line, reason) => current?.refused(line, reason),
+    refused: (...refusal) => current?.refused(...refusal),
     late: (millis) => current?.late(millis)
   }
   const usher = (applicant: Applicant): Effect.Effect<Placement, Settings.Refusal> =>

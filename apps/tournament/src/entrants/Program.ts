@@ -134,13 +134,18 @@ export class Program extends Contender {
     )
   }
 
-  #afterGame(run: Run, { forfeit, unanswered }: Conduct): Effect.Effect<void> {
+  #afterGame(run: Run, conduct: Conduct): Effect.Effect<void> {
+    const { forfeit, unanswered } = conduct
     const trouble = unanswered > 0 ? "stopped answering" : forfeit && "hung up"
     if (!trouble && !this.#lingers) return Effect.sync(() => void this.#idle.push(run))
     const retire = Effect.gen({ self: this }, function* () {
       const ended = yield* Effect.timeoutOption(run.child.ended, trouble ? lastWordsMillis : farewellMillis)
       yield* run.stop
-      if (trouble) this.#blame(run, `${unanswered === 0 && Option.isSome(ended) ? ended.value.how : trouble} mid-game`)
+      if (!trouble) return
+      // One that answered, late or wrongly, did not fail as a program, and its timeout says what it did.
+      if (unanswered > 0 && conduct.lapse !== undefined) {
+        if (this.fault === undefined) this.lastOutput = run.child.output()
+      } else this.#blame(run, `${unanswered === 0 && Option.isSome(ended) ? ended.value.how : trouble} mid-game`)
     })
     return Effect.asVoid(FiberSet.run(this.#setting.retiring, retire))
   }

@@ -46,6 +46,8 @@ export abstract class Session extends Member {
   #notified = false
   #inMatch = false
   #badLines = 0
+  /** Whether another seat has gone since the prompt, and no line has been answered since. */
+  #crossed = false
   #deadline: Timer.Timer | undefined = undefined
   /** The deadline that it has missed, until the next move shows by how much. */
   #missedAt: number | undefined = undefined
@@ -122,6 +124,7 @@ export abstract class Session extends Member {
       this.log.seat(update.began, seat)
     }
     if (seat !== null && update.timedOut === seat) this.log.removed("missed the clock")
+    if (update.departed !== undefined && this.membership!.due !== undefined) this.#crossed = true
     this.say(this.linesFor(update))
     if (update.ending) this.leaveMatch()
   }
@@ -140,12 +143,14 @@ export abstract class Session extends Member {
 
   protected accept(lines: ReadonlyArray<string>): void {
     this.#badLines = 0
+    this.#crossed = false
     this.say(lines)
   }
 
   protected refuse(lines: ReadonlyArray<string>, reason: string): void {
     this.log.refused(reason)
-    if (this.#inMatch && this.#heard !== undefined) this.#witness?.refused(this.#heard, reason)
+    if (this.#inMatch && this.#heard !== undefined) this.#witness?.refused(this.#heard, reason, this.#crossed)
+    this.#crossed = false
     this.say(lines)
     if (++this.#badLines <= mostBadLines) return
     const why = `sent ${this.#badLines} bad lines in a row`
