@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process"
 import { mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
-import { onTestFinished } from "vitest"
+import { onTestFinished, vi } from "vitest"
 
 export const root = join(import.meta.dirname, "..")
 
@@ -13,6 +13,25 @@ export const temporaryFolder = (atEnd: (remove: () => void) => void = onTestFini
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "croupier-test-")))
   atEnd(() => rmSync(folder, { recursive: true, force: true }))
   return folder
+}
+
+/** Loopback delivers at once, so some turns of the event loop are enough for a node to say all that it will. */
+export const settle = async () => {
+  for (let turn = 0; turn < 40; turn++) await new Promise(setImmediate)
+}
+
+/** For the rest of the test, timers move only when the sockets have settled, so a busy machine makes nobody late. */
+export const timeWaitsForSockets = () => {
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] })
+  let running = true
+  const ticking = (async () => {
+    while (running) await settle().then(() => vi.advanceTimersByTime(25))
+  })()
+  onTestFinished(async () => {
+    running = false
+    await ticking
+    vi.useRealTimers()
+  })
 }
 
 /** Writes programs, by file name, into a folder from which they can import all that the repository can. */

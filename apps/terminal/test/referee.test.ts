@@ -1,5 +1,6 @@
 import { expect, it } from "@effect/vitest"
 import { Effect } from "effect"
+import { timeWaitsForSockets } from "../../../test/support.ts"
 import * as Referee from "../src/Referee.ts"
 import { styleFor } from "../src/Style.ts"
 import { faultyServer } from "./faultyServer.ts"
@@ -47,6 +48,7 @@ it.live.each([
 
 it.live("shows the deal and the moves that led to the fault", () =>
   Effect.gen(function* () {
+    timeWaitsForSockets()
     const text = Referee.render(yield* judge("princess is harmless", 10, 1000), styleFor({}))
     expect(text).toMatch(/dealt: 1 [A-Z]+, 2 .*CHOOSE PRINCESS\n.*expected {2}"ELIMINATED \d"/s)
   })

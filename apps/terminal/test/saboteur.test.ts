@@ -1,5 +1,6 @@
 import { expect, it } from "@effect/vitest"
 import { Effect } from "effect"
+import { timeWaitsForSockets } from "../../../test/support.ts"
 import * as Saboteur from "../src/Saboteur.ts"
 import { faultyServer } from "./faultyServer.ts"
 
@@ -46,6 +47,7 @@ it.live.each([
   ["hangs when a player goes", "reset on one", /the game to go on/]
 ])("gives up waiting for a server where: %s", ([planted, only, saw]) =>
   Effect.gen(function* () {
+    timeWaitsForSockets()
     const server = yield* faultyServer(planted)
     const report = yield* Saboteur.run({ ...server, only, clock: 400, patience: 300 })
     expect(report.findings[1]).toMatchObject({ verdict: "fail", saw: expect.stringMatching(saw) })
@@ -54,6 +56,7 @@ it.live.each([
 
 it.live("catches a clock that fires early", () =>
   Effect.gen(function* () {
+    timeWaitsForSockets()
     const report = yield* sabotage("hasty clock", "silence", { clock: 5000 })
     expect(report.findings[1]).toMatchObject({
       verdict: "fail",

@@ -4,6 +4,7 @@ import { createServer } from "node:net"
 import { createInterface } from "node:readline"
 import { expect, it, onTestFinished } from "vitest"
 import { WebSocketServer } from "ws"
+import { timeWaitsForSockets } from "../../../test/support.ts"
 
 const room = (phase: string, again = []) =>
   `ROOM ${JSON.stringify({ game: "g", room: "r", phase, players: ["Ada", "Bo"], bots: [], away: [], again, clock: 60000 })}`
@@ -105,6 +106,7 @@ it.each(["tcp", "ws"])("repeats an unanswered move for its own turn only, over %
 })
 
 it("takes an overdue reply for a drop", async () => {
+  timeWaitsForSockets()
   const { node, client } = await atTable({ timeout: 500 })
   const move = client.move(1)
   const next = await node.welcome()

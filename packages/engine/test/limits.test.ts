@@ -1,6 +1,7 @@
 import { Disk } from "@croupier/journal"
 import { expect, it, onTestFinished, vi } from "vitest"
-import { local, settle, startNode } from "./node.ts"
+import { settle } from "../../../test/support.ts"
+import { local, startNode } from "./node.ts"
 
 const reasonsOfClosing = (node) => {
   const reasons = []

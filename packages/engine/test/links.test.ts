@@ -2,7 +2,8 @@ import { LocalRooms, Rooms } from "@croupier/engine"
 import { Process } from "@croupier/otp"
 import { Effect, Layer } from "effect"
 import { expect, it } from "vitest"
-import { settle, startNode } from "./node.ts"
+import { settle } from "../../../test/support.ts"
+import { startNode } from "./node.ts"
 
 it("gives back the time that a move spent on a link that was lost", async () => {
   let swallow = false

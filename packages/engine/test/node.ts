@@ -6,16 +6,11 @@ import { Listener, Port } from "@croupier/tcp"
 import { Context, Effect, Layer, Logger, ManagedRuntime, Stream } from "effect"
 import { TestClock } from "effect/testing"
 import { onTestFinished } from "vitest"
-import { temporaryFolder } from "../../../test/support.ts"
+import { settle, temporaryFolder } from "../../../test/support.ts"
 import { Client } from "./Client.ts"
 
 /** A way of running rooms: a Layer that gives `Rooms`, the processes that it needs, and perhaps its own `settle`. */
 export const local = { layer: LocalRooms.layer, children: LocalRooms.children }
-
-/** Loopback delivers at once, so some turns of the event loop are enough for a node to say all that it will. */
-export const settle = async () => {
-  for (let turn = 0; turn < 40; turn++) await new Promise(setImmediate)
-}
 
 class Ports extends Context.Service()("test/Ports") {}
 

@@ -2,9 +2,9 @@ import { Shutdown } from "@croupier/engine"
 import { cpSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
-import { temporaryFolder } from "../../../test/support.ts"
+import { settle, temporaryFolder } from "../../../test/support.ts"
 import { fragileGame } from "./fragileGame.ts"
-import { local, settle, startNode } from "./node.ts"
+import { local, startNode } from "./node.ts"
 
 /** Each gives the data folder that the next node finds. */
 const endings = {

@@ -1,7 +1,8 @@
 import { Process } from "@croupier/otp"
 import { expect, it } from "vitest"
+import { settle } from "../../../test/support.ts"
 import { fragileGame } from "./fragileGame.ts"
-import { local, settle, startNode } from "./node.ts"
+import { local, startNode } from "./node.ts"
 
 it("logs no hand when a GameServer or a Player crashes", async () => {
   const setup = () => ({ count: 0, hand: "PRINCESS" })

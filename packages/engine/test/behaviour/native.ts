@@ -1,5 +1,5 @@
 import { expect, it } from "vitest"
-import { settle } from "../node.ts"
+import { settle } from "../../../../test/support.ts"
 
 const empty = Array(9).fill(null)
 
