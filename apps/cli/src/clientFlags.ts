@@ -1,11 +1,7 @@
 /** Flags that the commands which connect to a server have in common. */
 import * as Flag from "effect/cli/Flag"
 import * as Duration from "effect/Duration"
-import * as Option from "effect/Option"
 import * as Flags from "./flags.ts"
-
-export const maybe = <A>(flag: Flag.Flag<A>, description: string): Flag.Flag<A | undefined> =>
-  flag.pipe(Flag.withDescription(description), Flag.optional, Flag.map(Option.getOrUndefined))
 
 export const millis = (name: string): Flag.Flag<number> => Flag.map(Flags.duration(name), Duration.toMillis)
 
@@ -21,12 +17,12 @@ export const roomOptions: Flag.Flag<Record<string, string>> = Flag.withDescripti
   "An option for a new room, such as rounds=3 or seats=4; may be repeated"
 )
 
-export const seed: Flag.Flag<string | undefined> = maybe(
+export const seed: Flag.Flag<string | undefined> = Flags.maybe(
   Flag.String("seed"),
   "Any text; the same seed makes the same choices"
 )
 
-export const patience: Flag.Flag<number | undefined> = maybe(
+export const patience: Flag.Flag<number | undefined> = Flags.maybe(
   millis("patience"),
   "How long to wait for a line that is due (default: 1.5s)"
 )

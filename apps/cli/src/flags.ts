@@ -25,6 +25,10 @@ const parsed = <A>(name: string, metavar: string, parse: (text: string) => Optio
 export const toggle = (name: string, description: string): Flag.Flag<boolean> =>
   Flag.Boolean(name).pipe(Flag.withDescription(description), Flag.withDefault(false))
 
+/** A flag that is `undefined` unless given. */
+export const maybe = <A>(flag: Flag.Flag<A>, description: string): Flag.Flag<A | undefined> =>
+  flag.pipe(Flag.withDescription(description), Flag.optional, Flag.map(Option.getOrUndefined))
+
 export const json: Flag.Flag<boolean> = toggle("json", "Print JSON")
 
 export const defaultData = ".croupier"

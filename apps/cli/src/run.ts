@@ -1,4 +1,4 @@
-import { printable } from "@croupier/otp/printable"
+import { printableLines } from "@croupier/otp/printable"
 import * as NodeServices from "@effect/platform-node/NodeServices"
 import * as Cause from "effect/Cause"
 import * as CliConfig from "effect/cli/CliConfig"
@@ -75,7 +75,7 @@ const describe = (cause: Cause.Cause<unknown>): string => {
     /(postgres\w*:\/\/)(?!USER:PASSWORD@).*@/gi,
     "$1***@"
   )
-  return text.split("\n").map(printable).join("\n")
+  return printableLines(text)
 }
 
 /** Runs a command line to the end of the process: signals, a closed pipe, the failure's sentence and the status. */

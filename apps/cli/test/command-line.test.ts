@@ -2,10 +2,10 @@ import { NodeServices } from "@effect/platform-node"
 import { describe, expect, it } from "@effect/vitest"
 import { Duration, Effect } from "effect"
 import { Command, type Flag } from "effect/cli"
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs"
-import { tmpdir } from "node:os"
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { onTestFinished, vi } from "vitest"
+import { temporaryFolder } from "../../../test/support.ts"
 import { commands } from "../src/commands.ts"
 import { fromEnvironment } from "../src/environment.ts"
 import * as Flags from "../src/flags.ts"
@@ -73,7 +73,7 @@ describe("flags", () => {
 })
 
 it("hints at a command line that works in the user's folder and cannot fetch a package", () => {
-  const home = realpathSync(mkdtempSync(join(tmpdir(), "croupier-hint-")))
+  const home = temporaryFolder()
   const self = join(home, "app/node_modules/effect-croupier/dist/cli.js")
   for (const folder of [join(self, ".."), join(home, "app/node_modules/.bin"), join(home, "bin")])
     mkdirSync(folder, { recursive: true })
@@ -84,7 +84,6 @@ it("hints at a command line that works in the user's folder and cannot fetch a p
   onTestFinished(() => {
     process.argv = argv
     vi.unstubAllEnvs()
-    rmSync(home, { recursive: true })
   })
 
   vi.stubEnv("PATH", join(home, "app/node_modules/.bin"))

@@ -10,3 +10,6 @@ const escape = (character: string): string => {
  * and direction overrides become visible escapes such as `\x1b`; accents, emoji and other scripts stay as they are.
  */
 export const printable = (text: string): string => text.replace(unsafe, escape)
+
+/** The same for text that may have several lines, which it keeps. */
+export const printableLines = (text: string): string => text.split(/\r?\n/).map(printable).join("\n")

@@ -2,15 +2,11 @@ import { formatDateTime, History, type MatchSummary } from "@croupier/journal"
 import { printable } from "@croupier/otp/printable"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
-import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
 import { historyAt, historyFlag } from "../clusterFlags.ts"
 import * as Flags from "../flags.ts"
 import { jsonArray, matchAsJson, print, resultOf } from "../history/output.ts"
 import { parsePeriod, type Period } from "../history/period.ts"
-
-const filter = <A>(flag: Flag.Flag<A>, description: string): Flag.Flag<A | undefined> =>
-  flag.pipe(Flag.withDescription(description), Flag.optional, Flag.map(Option.getOrUndefined))
 
 const named = (flag: string): Flag.Flag<string> => Flag.String(flag).pipe(Flag.withMetavar("NAME"))
 
@@ -42,12 +38,12 @@ export const command = Command.make(
   {
     data: Flags.data,
     cluster: historyFlag,
-    game: filter(named("game"), "Only matches of this game"),
-    player: filter(named("player"), "Only matches that this player was in"),
-    date: filter(period("date"), "Only matches that started on this date"),
-    since: filter(period("since"), "Only matches that started on or after this date or time"),
-    until: filter(period("until"), "Only matches that started on or before this date or time"),
-    last: filter(Flags.integer("last", 1, 1_000_000_000), "Only the latest N of them"),
+    game: Flags.maybe(named("game"), "Only matches of this game"),
+    player: Flags.maybe(named("player"), "Only matches that this player was in"),
+    date: Flags.maybe(period("date"), "Only matches that started on this date"),
+    since: Flags.maybe(period("since"), "Only matches that started on or after this date or time"),
+    until: Flags.maybe(period("until"), "Only matches that started on or before this date or time"),
+    last: Flags.maybe(Flags.integer("last", 1, 1_000_000_000), "Only the latest N of them"),
     json: Flags.json
   },
   ({ data, cluster, game, player, date, since, until, last, json }) => {

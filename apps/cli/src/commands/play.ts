@@ -5,7 +5,7 @@ import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
-import { defaultHost, host, maybe, millis, roomOptions } from "../clientFlags.ts"
+import { defaultHost, host, millis, roomOptions } from "../clientFlags.ts"
 import { fail } from "../Failure.ts"
 import * as Flags from "../flags.ts"
 import { hint } from "../hint.ts"
@@ -21,12 +21,12 @@ export const command = Command.make(
       Argument.optional,
       Argument.map(Option.getOrUndefined)
     ),
-    name: maybe(Flag.String("name"), "Your name at the table (default: your user name)"),
+    name: Flags.maybe(Flag.String("name"), "Your name at the table (default: your user name)"),
     clock: millis("clock").pipe(
       Flag.withDescription("The time for each move (default: 60s)"),
       Flag.withDefault(60_000)
     ),
-    level: maybe(Flag.String("level"), "How well the bots play: random or strong (default: strong)"),
+    level: Flags.maybe(Flag.String("level"), "How well the bots play: random or strong (default: strong)"),
     bots: Flags.toggle("bots", "Fill the other seats of a named room with bots"),
     option: roomOptions,
     watch: Flags.toggle("watch", "Look on at the room, without a seat"),

@@ -3,7 +3,7 @@ import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
-import { maybe, millis, patience, seed } from "../clientFlags.ts"
+import { millis, patience, seed } from "../clientFlags.ts"
 import * as Flags from "../flags.ts"
 import * as Output from "../history/output.ts"
 
@@ -11,8 +11,8 @@ export const command = Command.make(
   "saboteur",
   {
     ...Flags.address,
-    only: maybe(Flag.String("only"), "Run only the trials with this text in their names"),
-    clock: maybe(millis("clock"), "The server's move clock (default: 2s)"),
+    only: Flags.maybe(Flag.String("only"), "Run only the trials with this text in their names"),
+    clock: Flags.maybe(millis("clock"), "The server's move clock (default: 2s)"),
     patience,
     seed,
     json: Flags.json

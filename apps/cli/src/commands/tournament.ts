@@ -11,7 +11,7 @@ import * as Fiber from "effect/Fiber"
 import { writeFile } from "node:fs/promises"
 import { constants } from "node:os"
 import { join } from "node:path"
-import { maybe, millis } from "../clientFlags.ts"
+import { millis } from "../clientFlags.ts"
 import { fail } from "../Failure.ts"
 import { findGame } from "../findGame.ts"
 import * as Flags from "../flags.ts"
@@ -39,9 +39,15 @@ const flags = {
   ),
   rosters: repeated("roster", "FILE", "A file with an entrant on each line"),
   games: count("games", 100_000, 100, "How many games in all (default: 100)"),
-  seed: maybe(Flag.withMetavar(Flag.String("seed"), "TEXT"), "Fixes the seats and the cards (default: a secret one)"),
-  parallel: maybe(Flags.integer("parallel", 1, 256), "How many tables play at once (default: 4, or 16 with --wait)"),
-  protocol: maybe(
+  seed: Flags.maybe(
+    Flag.withMetavar(Flag.String("seed"), "TEXT"),
+    "Fixes the seats and the cards (default: a secret one)"
+  ),
+  parallel: Flags.maybe(
+    Flags.integer("parallel", 1, 256),
+    "How many tables play at once (default: 4, or 16 with --wait)"
+  ),
+  protocol: Flags.maybe(
     Flag.Literals("protocol", ["assignment", "native"]),
     "What programs speak; by default the game's assignment protocol, if it has one"
   ),
@@ -49,8 +55,11 @@ const flags = {
     Flags.pairs("option"),
     "An option for every table, such as rounds=50 or seats=4; may be repeated"
   ),
-  moveTimeout: maybe(millis("move-timeout"), "The time for a move (default: the game's own, or 2s)"),
-  connectTimeout: maybe(millis("connect-timeout"), "The time for a program to ask for its next seat (default: 10s)"),
+  moveTimeout: Flags.maybe(millis("move-timeout"), "The time for a move (default: the game's own, or 2s)"),
+  connectTimeout: Flags.maybe(
+    millis("connect-timeout"),
+    "The time for a program to ask for its next seat (default: 10s)"
+  ),
   strikes: count(
     "strikes",
     100_000,
@@ -58,7 +67,7 @@ const flags = {
     "Withdraw an entrant that misses the clock in this many games in a row (default: 10)"
   ),
   wait: waitFlags(mostEntrants),
-  data: maybe(Flags.givenData, "The folder for the journal and the results (default: a new one in .croupier)"),
+  data: Flags.maybe(Flags.givenData, "The folder for the journal and the results (default: a new one in .croupier)"),
   json: Flags.json,
   csv: Flags.toggle("csv", "Print the standings as CSV")
 }

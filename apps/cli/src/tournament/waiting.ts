@@ -6,7 +6,7 @@ import { loveLetterDialect, rpslsDialect } from "@croupier/games"
 import { Tournament } from "@croupier/tournament"
 import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
-import { defaultHost, maybe, millis } from "../clientFlags.ts"
+import { defaultHost, millis } from "../clientFlags.ts"
 import { fail, type Failure } from "../Failure.ts"
 import * as Flags from "../flags.ts"
 import { portFlag } from "../portFailure.ts"
@@ -25,15 +25,15 @@ interface WaitFlags {
 }
 
 export const waitFlags = (most: number): { readonly [Key in keyof WaitFlags]: Flag.Flag<WaitFlags[Key]> } => ({
-  count: maybe(Flags.integer("wait", 1, most), "Also enter this many programs that connect by themselves"),
-  within: maybe(millis("start-within"), "With --wait: after this long, start with those who have come"),
-  host: maybe(
+  count: Flags.maybe(Flags.integer("wait", 1, most), "Also enter this many programs that connect by themselves"),
+  within: Flags.maybe(millis("start-within"), "With --wait: after this long, start with those who have come"),
+  host: Flags.maybe(
     Flag.withMetavar(Flag.String("host"), "ADDRESS"),
     "With --wait: where to listen; 0.0.0.0 admits other machines (default: 127.0.0.1)"
   ),
-  native: maybe(Flags.listenPort("port"), "With --wait: the port for the native protocol"),
-  loveLetter: maybe(Flags.listenPort("love-letter-port"), "With --wait: the port for Love Letter's own protocol"),
-  rpsls: maybe(Flags.listenPort("rpsls-port"), "Only off: RPSLS's own protocol has no login to know a program by")
+  native: Flags.maybe(Flags.listenPort("port"), "With --wait: the port for the native protocol"),
+  loveLetter: Flags.maybe(Flags.listenPort("love-letter-port"), "With --wait: the port for Love Letter's own protocol"),
+  rpsls: Flags.maybe(Flags.listenPort("rpsls-port"), "Only off: RPSLS's own protocol has no login to know a program by")
 })
 
 export const protocolFor = (game: Game.Any, choice: Choice): Effect.Effect<Player.Protocol, Failure> => {

@@ -1,17 +1,7 @@
 import { type Client, ClientError, type Protocol, type Snapshot } from "@croupier/client"
-import { printable } from "@croupier/otp/printable"
+import { printable, printableLines } from "@croupier/otp/printable"
 import type { Screen } from "../Screen.ts"
-import {
-  countdown,
-  describeOutcome,
-  highlight,
-  listOf,
-  printableLines,
-  reflow,
-  sentence,
-  showMoves,
-  showView
-} from "./wording.ts"
+import { countdown, describeOutcome, highlight, listOf, reflow, sentence, showMoves, showView } from "./wording.ts"
 
 export interface Options {
   readonly game: Protocol.GameInfo

@@ -1,5 +1,5 @@
 import type { Protocol } from "@croupier/client"
-import { printable } from "@croupier/otp/printable"
+import { printable, printableLines } from "@croupier/otp/printable"
 import type { Style } from "../Style.ts"
 
 export interface Page {
@@ -7,8 +7,7 @@ export interface Page {
   readonly columns: number
 }
 
-export const listOf = (names: ReadonlyArray<string>): string =>
-  names.length < 2 ? names.join("") : `${names.slice(0, -1).join(", ")} and ${names.at(-1)}`
+export const listOf = (names: ReadonlyArray<string>): string => new Intl.ListFormat("en-GB").format(names)
 
 export const sentence = (text: string): string =>
   text.charAt(0).toUpperCase() + text.slice(1) + (text === "" || /[.!?]$/.test(text) ? "" : ".")
@@ -18,9 +17,6 @@ export const describeOutcome = ({ winners, reason }: Protocol.Outcome, self?: st
     winners.length === 0 ? "A draw" : `${listOf(winners.map((name) => (name === self ? "You" : name)))} won`
   return reason === "" ? `${result}.` : `${result} (${reason.replace(/\.$/, "")}).`
 }
-
-/** A server's text, which may have several lines, made safe to print. */
-export const printableLines = (text: string): string => text.split(/\r?\n/).map(printable).join("\n")
 
 /** Colours a game's plain text by conventions that any game can follow, since the game's code is not here. */
 export const highlight = (text: string, style: Style): string =>

@@ -1,5 +1,5 @@
-import { printable } from "@croupier/otp/printable"
+import { printableLines } from "@croupier/otp/printable"
 import { inspect } from "node:util"
 
 /** What a game's code threw, with its stack, for the log. It may quote a player's move, so it is made printable. */
-export const describeThrown = (thrown: unknown): string => inspect(thrown).split("\n").map(printable).join("\n")
+export const describeThrown = (thrown: unknown): string => printableLines(inspect(thrown))

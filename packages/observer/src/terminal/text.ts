@@ -1,10 +1,9 @@
 /** The node's words reach the terminal only through `Line`s, and so only through `printable`. */
 import { printable } from "@croupier/otp/printable"
 import type { WriteStream } from "node:tty"
+import { styleText } from "node:util"
 
-const codes = { bold: 1, dim: 2, inverse: 7, red: 31, green: 32, yellow: 33, cyan: 36 } as const
-
-export type Style = keyof typeof codes
+export type Style = "bold" | "dim" | "inverse" | "red" | "green" | "yellow" | "cyan"
 
 export type Span = string | readonly [text: string, style: Style | undefined]
 
@@ -43,7 +42,7 @@ export const clip = (line: Line, columns: number): Line => {
 
 const coloured = (span: Span): string => {
   if (typeof span === "string") return printable(span)
-  return span[1] ? `\x1b[${codes[span[1]]}m${printable(span[0])}\x1b[0m` : printable(span[0])
+  return span[1] ? styleText(span[1], printable(span[0]), { validateStream: false }) : printable(span[0])
 }
 
 export const paint = (line: Line, colours: boolean): string =>
