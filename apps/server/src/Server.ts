@@ -29,7 +29,7 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { observer } from "./observing.ts"
-import { Placement } from "./Placement.ts"
+import { RoomHost } from "./RoomHost.ts"
 import { loadWebPort, openPorts, type PortError } from "./ports.ts"
 import type { WebOptions } from "./web/WebPort.ts"
 
@@ -73,7 +73,7 @@ export type ServerServices =
 
 const start = Effect.fnUntraced(function* (options: ServerOptions, games: ReadonlyArray<Game.Any>) {
   const { host = "127.0.0.1", repl = true } = options
-  const placement = yield* Placement
+  const roomHost = yield* RoomHost
   const admission = Admission.make(options)
   const openWebPort = options.web && (yield* loadWebPort(host, options.web, admission))
   const opened = yield* openPorts(host, options.ports ?? {}, admission)
@@ -84,17 +84,17 @@ const start = Effect.fnUntraced(function* (options: ServerOptions, games: Readon
     maxRestarts: 100,
     children: [
       JournalServer.child(),
-      ...placement.children,
+      ...roomHost.children,
       ...opened.map(({ port, protocol }) => Listener.make(port, Player.serve(protocol, options))),
       ...(web ? [Listener.make(web, Player.serve("native", options))] : []),
-      ...(repl ? [observer(options.data, games, admission, placement.words)] : [])
+      ...(repl ? [observer(options.data, games, admission, roomHost.words)] : [])
     ]
   })
   yield* Application.start(tree, { prepStop: Shutdown.freeze })
   return {
     host,
     admission,
-    cluster: placement.address,
+    cluster: roomHost.address,
     web: web && { port: web.port, secret: web.secret },
     ports: Object.fromEntries(opened.map(({ name, port }) => [name, port.port]))
   }

@@ -5,12 +5,12 @@ import { ClusterRooms, Whereabouts } from "@croupier/engine-cluster"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { describeRooms } from "./observing.ts"
-import { Placement } from "./Placement.ts"
+import { RoomHost } from "./RoomHost.ts"
 import { Topology } from "./web/Topology.ts"
 
-const placement = Effect.gen(function* () {
+const roomHost = Effect.gen(function* () {
   const [{ address }, whereabouts, rooms] = [yield* Cluster, yield* Whereabouts, yield* Rooms]
-  return Placement.of({
+  return RoomHost.of({
     address,
     children: ClusterRooms.children,
     words: {
@@ -54,6 +54,6 @@ const topology = Effect.gen(function* () {
 
 export const layer = (options: ClusterOptions) =>
   Layer.provideMerge(
-    Layer.merge(Layer.effect(Placement, placement), Layer.effect(Topology, topology)),
+    Layer.merge(Layer.effect(RoomHost, roomHost), Layer.effect(Topology, topology)),
     ClusterRooms.layer(options)
   )

@@ -9,7 +9,7 @@ import * as Response from "effect/http/HttpServerResponse"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import { whole } from "./dashboard.ts"
-import { Refused } from "./Refused.ts"
+import { HttpRefusal } from "./HttpRefusal.ts"
 import { Topology } from "./Topology.ts"
 import type * as WebApi from "./WebApi.ts"
 
@@ -58,13 +58,13 @@ export const replay = Effect.gen(function* () {
   const match = yield* (yield* History).find(id)
   const game = games.get(match.game)
   if (game === undefined) {
-    return yield* new Refused({
+    return yield* new HttpRefusal({
       status: 404,
       message: `This node does not have the rules of ${match.game}: start it with --game.`
     })
   }
   if (seat !== undefined && seat >= match.players.length) {
-    return yield* new Refused({ status: 400, message: `That match has ${match.players.length} seats.` })
+    return yield* new HttpRefusal({ status: 400, message: `That match has ${match.players.length} seats.` })
   }
 
   const steps: Array<WebApi.Step> = []
@@ -78,6 +78,7 @@ export const replay = Effect.gen(function* () {
       }
     })
   )
-  if (count === 0) return yield* new Refused({ status: 404, message: problem ?? "Nothing of that match can be shown." })
+  if (count === 0)
+    return yield* new HttpRefusal({ status: 404, message: problem ?? "Nothing of that match can be shown." })
   return Response.jsonUnsafe({ match, count, offset, steps, problem } satisfies WebApi.Replay)
 })

@@ -7,20 +7,20 @@ import * as HttpStaticServer from "effect/http/HttpStaticServer"
 import { readFile, realpath, stat } from "node:fs/promises"
 import { isAbsolute, join, relative, sep } from "node:path"
 import { fileURLToPath } from "node:url"
-import { Refused } from "./Refused.ts"
+import { HttpRefusal } from "./HttpRefusal.ts"
 
 /** The build puts the pages in `dist/web`, and this code in `dist`. */
 const bundled = fileURLToPath(
   new URL(import.meta.url.endsWith(".ts") ? "../../../../dist/web" : "web", import.meta.url)
 )
 
-const notFound = new Refused({ status: 404, message: "There is no such page." })
+const notFound = new HttpRefusal({ status: 404, message: "There is no such page." })
 
-export const bundledPage = (name: string): Effect.Effect<Response.HttpServerResponse, Refused> =>
+export const bundledPage = (name: string): Effect.Effect<Response.HttpServerResponse, HttpRefusal> =>
   Effect.tryPromise({
     try: async () =>
       Response.uint8Array(await readFile(join(bundled, name)), { contentType: "text/html; charset=utf-8" }),
-    catch: () => new Refused({ status: 503, message: "The pages have not been built: run npm run build." })
+    catch: () => new HttpRefusal({ status: 503, message: "The pages have not been built: run npm run build." })
   })
 
 export const bundledAssets = Effect.map(HttpStaticServer.make({ root: bundled }), (serve) =>

@@ -107,7 +107,7 @@ export const handler = Effect.fnUntraced(function* (
   )
   const app = router.pipe(
     Effect.catchTags({
-      Refused: ({ status, message }) => refuse(status, message),
+      HttpRefusal: ({ status, message }) => refuse(status, message),
       SchemaError: ({ message }) => refuse(400, message),
       ObserverError: ({ message }) => refuse(404, message),
       MatchNotFound: ({ message }) => refuse(404, message),

@@ -59,7 +59,7 @@ const numbered = async (folder: string, pattern: RegExp): Promise<Array<number>>
     .map((file) => Number.parseInt(file, 10))
     .toSorted((a, b) => a - b)
 
-export const ifMissing = (error: NodeJS.ErrnoException): undefined => {
+const ifMissing = (error: NodeJS.ErrnoException): undefined => {
   if (error.code !== "ENOENT") throw error
 }
 

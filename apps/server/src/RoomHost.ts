@@ -2,7 +2,7 @@ import { LocalRooms } from "@croupier/engine"
 import type { Observer } from "@croupier/observer"
 import * as Context from "effect/Context"
 
-export interface Placement {
+export interface RoomHost {
   /** What other nodes dial, if there are any. */
   readonly address: string | undefined
   readonly children: typeof LocalRooms.children
@@ -11,6 +11,6 @@ export interface Placement {
 }
 
 /** Where a node's rooms run: by default, on the node alone. */
-export const Placement: Context.Reference<Placement> = Context.Reference<Placement>("@croupier/server/Placement", {
+export const RoomHost: Context.Reference<RoomHost> = Context.Reference<RoomHost>("@croupier/server/RoomHost", {
   defaultValue: () => ({ address: undefined, children: LocalRooms.children, words: {} })
 })
