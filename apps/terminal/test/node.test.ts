@@ -62,7 +62,7 @@ it.live("lets friends give the free seats to bots", () =>
     const bo = yield* play(native, { ...table, name: "Bo" })
     yield* ada.sees(/Waiting for 3 more/)
     yield* ada.type("/bots\r")
-    yield* bo.sees(/Bot A, Bot B and Bot C joined/)
+    yield* bo.sees(/Bot A, Bot B and Bot C joined.*Round 1 begins/s)
   })
 )
 

@@ -29,6 +29,7 @@ export class Session {
   #finish!: (error?: unknown) => void
   #drawn: Snapshot = { status: "connected" }
   #drawnText: string | undefined
+  #toldRoom: Protocol.RoomInfo | undefined
   #waitingNote: string | undefined
   #settling: NodeJS.Timeout | undefined
   #busy = false
@@ -48,7 +49,10 @@ export class Session {
     const ticker = setInterval(() => this.#showPrompt(), 200)
     this.#stops.push(
       () => clearInterval(ticker),
-      client.on("event", (_, text) => text && screen.print(highlight(text, screen.style))),
+      client.on("event", (_, text) => {
+        this.#tellRoomNews()
+        if (text) screen.print(highlight(text, screen.style))
+      }),
       client.on("unseated", ({ code, message }) =>
         this.#finish(new ClientError(code, `Your seat is gone. ${sentence(message)}`))
       ),
@@ -101,7 +105,7 @@ export class Session {
       this.#showPrompt()
       return void this.#read()
     }
-    for (const note of roomNews(before.room, now.room, now.seating?.seat)) say(style.dim(printable(note)))
+    this.#tellRoomNews()
     if (
       before.prompt &&
       now.prompt?.turn !== before.prompt.turn &&
@@ -122,6 +126,13 @@ export class Session {
     }
     this.#showPrompt()
     void this.#read()
+  }
+
+  #tellRoomNews(): void {
+    const { room, seating } = this.#client.snapshot
+    for (const note of roomNews(this.#toldRoom, room, seating?.seat))
+      this.#screen.print(this.#screen.style.dim(printable(note)))
+    this.#toldRoom = room
   }
 
   #noteWaiting({ room, seating, outcome }: Snapshot): void {
