@@ -7,9 +7,7 @@ const folders: ReadonlyArray<string> = globSync(["packages/*", "apps/*", "confor
 }).map((folder) => folder.replace(/\/$/, ""))
 
 /** One Vitest project per folder, named after it: `npx vitest --project otp`. */
-export default folders.map(
-  (folder): TestProjectInlineConfiguration => ({
-    extends: true,
-    test: { name: folder.replace(/.*\//, ""), include: [`${folder}/**/*.test.ts`] }
-  })
-)
+export default folders.map((folder): TestProjectInlineConfiguration => ({
+  extends: true,
+  test: { name: folder.replace(/.*\//, ""), include: [`${folder}/**/*.test.ts`] }
+}))
