@@ -28,7 +28,7 @@ it.live.each([
   ["one-sided trade", /KING trades/]
 ])("catches a server where: %s", ([planted, rule]) =>
   Effect.gen(function* () {
-    const { fault } = yield* judge(planted, 10, 1000)
+    const { fault } = yield* judge(planted, 10, 100)
     expect(fault?.because).toMatch(rule)
   })
 )
@@ -49,7 +49,7 @@ it.live.each([
 it.live("shows the deal and the moves that led to the fault", () =>
   Effect.gen(function* () {
     timeWaitsForSockets()
-    const text = Referee.render(yield* judge("princess is harmless", 10, 1000), styleFor({}))
+    const text = Referee.render(yield* judge("princess is harmless", 10, 100), styleFor({}))
     expect(text).toMatch(/dealt: 1 [A-Z]+, 2 .*CHOOSE PRINCESS\n.*expected {2}"ELIMINATED \d"/s)
   })
 )

@@ -49,7 +49,7 @@ it.live.each([
   Effect.gen(function* () {
     timeWaitsForSockets()
     const server = yield* faultyServer(planted)
-    const report = yield* Saboteur.run({ ...server, only, clock: 400, patience: 300 })
+    const report = yield* Saboteur.run({ ...server, only, clock: 200, patience: 100 })
     expect(report.findings[1]).toMatchObject({ verdict: "fail", saw: expect.stringMatching(saw) })
   })
 )

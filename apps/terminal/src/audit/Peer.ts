@@ -92,8 +92,9 @@ export const until = (peers: ReadonlyArray<Peer>, test: () => boolean, ms: numbe
       resume(Effect.sync(test))
     }
     const check = (): void => void (test() && finish())
-    // Timers run before sockets are polled: one more poll keeps a stall of ours from being blamed on the server.
-    const timer = setTimeout(() => setImmediate(finish), ms)
+    // Timers run before sockets are polled. More polls, to send and then to hear, keep a stall of ours off the server.
+    const poll = (times: number): void => void (times === 0 ? finish() : setImmediate(poll, times - 1))
+    const timer = setTimeout(poll, ms, 4)
     for (const { socket } of peers) socket.on("data", check).on("close", check)
     return Effect.sync(stop)
   })
