@@ -203,7 +203,7 @@ describe("started programs", () => {
   test("one that exits at once, or cannot start, forfeits", async () => {
     const { of } = await hold(ticTacToe, ["strong", "gone: sh -c 'sleep 600 & echo $!'", "strnog"], { games: 300 })
     expect(of.strong).toMatchObject({ wins: 200, games: 200 })
-    expect(of.gone.fault).toBe("exited with status 0 before it asked for a seat")
+    expect(of.gone.fault).toBe("exited with status 0 before it asked for a seat (its command has no {port})")
     expect(of.strnog.fault).toContain("there is no such program")
     expect(of.gone.lastOutput).toMatch(/^\d+\n$/)
     await expect.poll(() => isRunning(Number(of.gone.lastOutput))).toBe(false)

@@ -121,8 +121,11 @@ export class Program extends Contender {
       if (heard === "called") return run
       yield* run.stop
       const knowsPort = this.#command.some((word) => word.includes("port}"))
-      const silence = `did not ask for a seat within ${connectMillis / 1000} s${knowsPort ? "" : " (its command has no {port})"}`
-      this.#blame(run, heard === "silent" ? silence : heard.how.replace(/^exited.*/, "$& before it asked for a seat"))
+      const silence = `did not ask for a seat within ${connectMillis / 1000} s`
+      const cause = knowsPort ? "" : " (its command has no {port})"
+      const fault =
+        heard === "silent" ? silence + cause : heard.how.replace(/^exited.*/, `$& before it asked for a seat${cause}`)
+      this.#blame(run, fault)
       return undefined
     })
   }
