@@ -17,9 +17,20 @@ it("keeps the places that it promised when it is killed, until they lapse", asyn
   expect(await apply(node, "second")).toBe(table)
   node.kill("Lobby")
   await node.advance(1000)
-  expect(await apply(node, "third")).not.toBe(table)
+  const directory = await node.run(Directory)
+  expect(directory.places.held).toBe(2)
   await node.advance(5000)
-  expect((await node.run(Directory)).places.held).toBe(0)
+  expect(directory.places.held).toBe(0)
+})
+
+it("opens no second table while the first may yet have room", async () => {
+  const node = await startNode(local)
+  const table = await apply(node, "first")
+  await apply(node, "second")
+  const third = apply(node, "third")
+  await node.advance(0)
+  await node.run(Rooms.use((rooms) => rooms.settle("second")))
+  expect(await third).toBe(table)
 })
 
 it("hears that a place is given up while it is restarting", async () => {

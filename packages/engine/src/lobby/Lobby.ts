@@ -1,5 +1,5 @@
 /** Seats together the players who name no room. It only points the way: the room itself has the last word. */
-import { GenServer, type Pid, type Signal, Timer } from "@croupier/otp"
+import { GenServer, type Pid, Process, type Signal, Timer } from "@croupier/otp"
 import type { Application, Assignment } from "../messages.ts"
 import { keyOf, refusal } from "../room/Settings.ts"
 import { Directory } from "./Directory.ts"
@@ -18,6 +18,9 @@ interface Promised {
 
 /** Only an applicant that was killed on its way takes this long. */
 const promiseMillis = 5000
+
+/** In a rush, tables are opened side by side, and this many latecomers are left to fill any gaps in them. */
+const mostWaiting = 20
 
 const stay = refusal("full", "No room has waited longer")
 
@@ -50,6 +53,17 @@ export class Places {
     return Array.from(this.#byMember.values(), ({ application: { game }, room }) => keyOf({ game, room }))
   }
 
+  /** Whether a table's last seats are promised, so that it is not known yet whether it will start or have room again. */
+  isUndecided({ game, settings }: Application): boolean {
+    if (settings.bots !== null) return false
+    for (const [room, coming] of this.#coming.get(settings.queue!) ?? []) {
+      const seated = this.#directory.get(keyOf({ game, room }))?.members ?? []
+      const expected = [...coming].filter(({ member }) => !seated.includes(member)).length
+      if (expected > 0 && seated.length + expected >= settings.seats) return true
+    }
+    return false
+  }
+
   assign(application: Application): Assignment {
     const { member, game, name, settings, from } = application
     this.release(member)
@@ -70,9 +84,10 @@ export class Places {
     return from === undefined ? this.#promise(application, this.#directory.newName(game)) : stay
   }
 
-  release(member: string): void {
+  /** Gives the queue in which the member held a place, if it did. */
+  release(member: string): string | undefined {
     const promised = this.#byMember.get(member)
-    if (promised === undefined) return
+    if (promised === undefined) return undefined
     const { application, room, timer } = promised
     const { game, settings, from } = application
     Timer.cancelUnsafe(timer)
@@ -82,6 +97,7 @@ export class Places {
     rooms.get(room)!.delete(application)
     if (rooms.get(room)!.size === 0) rooms.delete(room)
     if (rooms.size === 0) this.#coming.delete(settings.queue!)
+    return settings.queue!
   }
 
   /** The rooms that wait, oldest first, and then those whose first player is still on the way. */
@@ -107,18 +123,63 @@ export class Places {
   }
 }
 
+/**
+ * Applicants wait here while a table is undecided. If the next table were opened at once, and a player left the first
+ * before it started, both would be left part-filled.
+ */
+class Queues {
+  readonly places: Places
+  /** By queue, then by member, in the order of their coming. */
+  readonly #waiting = new Map<string, Map<string, readonly [Application, GenServer.From<Assignment>]>>()
+
+  constructor(places: Places) {
+    this.places = places
+  }
+
+  add(application: Application, from: GenServer.From<Assignment>): void {
+    const { member, settings } = application
+    this.places.release(member)
+    this.#waiting.set(
+      settings.queue!,
+      (this.#waiting.get(settings.queue!) ?? new Map()).set(member, [application, from])
+    )
+    this.#advance(settings.queue!)
+  }
+
+  release(member: string): void {
+    const queue = this.places.release(member)
+    if (queue !== undefined) this.#advance(queue)
+  }
+
+  #advance(queue: string): void {
+    const waiting = this.#waiting.get(queue)
+    for (const [member, [application, from]] of waiting ?? []) {
+      if (waiting!.size <= mostWaiting && this.places.isUndecided(application)) return
+      waiting!.delete(member)
+      if (from.caller && !Process.isAliveUnsafe(from.caller)) continue
+      GenServer.replyToUnsafe(from, this.places.assign(application))
+    }
+    this.#waiting.delete(queue)
+  }
+}
+
 export const Lobby = GenServer.make("Lobby", {
   *init(_: void, self: Pid<Lapsed>) {
     const directory = yield* Directory
-    return (directory.places = new Places(self, directory, directory.places))
+    directory.places = new Places(self, directory, directory.places)
+    return new Queues(directory.places)
   },
   calls: {
-    assign: (places, application: Application) => GenServer.reply(places.assign(application), places),
-    settle: (places, member: string) => GenServer.reply(places.release(member), places)
+    assign: (queues, application: Application) =>
+      GenServer.defer((from: GenServer.From<Assignment>) => {
+        queues.add(application, from)
+        return GenServer.next(queues)
+      }),
+    settle: (queues, member: string) => GenServer.reply(queues.release(member), queues)
   },
-  info: (places, message: Lapsed | Signal) => {
-    if (message._tag === "Lapsed") places.release(message.member)
-    return GenServer.next(places)
+  info: (queues, message: Lapsed | Signal) => {
+    if (message._tag === "Lapsed") queues.release(message.member)
+    return GenServer.next(queues)
   },
-  redact: (places) => ({ placesHeld: places.held })
+  redact: ({ places }) => ({ placesHeld: places.held })
 })
