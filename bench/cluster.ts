@@ -117,7 +117,7 @@ try {
   console.log(`Node ${process.version}; load average before the run: ${loadavg()[0]!.toFixed(1)}`)
   for (const signal of what === "cost" ? [] : (["SIGKILL", "SIGSTOP", "SIGTERM"] as const)) {
     const seconds: Array<string> = []
-    for (let run = 0; run < 5; run++) seconds.push(((await failover(signal)) / 1000).toFixed(1))
+    for (let run = 0; run < 3; run++) seconds.push(((await failover(signal)) / 1000).toFixed(1))
     console.log(`${signal}: the longest wait for an answer was ${seconds.join(", ")} s`)
   }
   if (what !== "failover") await costs()

@@ -104,11 +104,11 @@ export const layerDialling = (secret: Uint8Array): Layer.Layer<RpcClientProtocol
     Effect.map(RpcSerialization, (serialization) => ({
       codecFor: serialization.codecFor,
       make: Effect.fnUntraced(function* ({ host, port }) {
-        const socket = yield* NodeSocket.fromDuplex(dial(secret, host, port), { openTimeout: "2 seconds" })
+        const socket = yield* NodeSocket.fromDuplex(dial(secret, host, port), { openTimeout: "1 second" })
         // A frozen peer keeps its sockets open, and only the pings find it out.
         return yield* RpcClient.makeProtocolSocket({
           pingInterval: "500 millis",
-          pingTimeout: "2 seconds",
+          pingTimeout: "1500 millis",
           retryPolicy: Schedule.spaced("250 millis")
         }).pipe(Effect.provideService(Socket, socket), Effect.provideService(RpcSerialization, serialization))
       })
