@@ -69,6 +69,9 @@ const dispatch = Effect.fnUntraced(function* (name: string, args: ReadonlyArray<
 /** An expected failure is its message. Anything else is a bug, and keeps its stack. */
 const describe = (cause: Cause.Cause<unknown>): string => {
   const error = Cause.squash(cause)
+  if (Predicate.isTagged(error, "ApplicationFailed")) {
+    return "The node's processes crashed too often to be restarted again; the log above says why."
+  }
   const expected = !Cause.hasDies(cause) && Predicate.hasProperty(error, "message") && error.message
   // A mistyped command line may be quoted back, database password and all.
   const text = (expected ? String(expected) : Cause.pretty(cause)).replace(

@@ -9,9 +9,16 @@ export interface Reader {
   readonly prompted: number | undefined
 }
 
-const json = (verb: string, value: unknown): string => `${verb} ${JSON.stringify(value) ?? "null"}`
+// The move is committed by now, so a value or a wording that fails gives way to a note for the game's author.
 
-/** The move is committed by now, so words that throw give way to a note for the game's author. */
+const json = (verb: string, value: unknown): string => {
+  try {
+    return `${verb} ${JSON.stringify(value) ?? "null"}`
+  } catch {
+    return json(verb, { error: "The game gave a value that is not JSON; croupier check says which." })
+  }
+}
+
 const caption = (rule: string, words: () => string): string => {
   try {
     return json("TEXT", words())

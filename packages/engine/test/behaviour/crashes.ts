@@ -125,6 +125,15 @@ export const crashes = (start) => {
     expect(first.heard).toContain(`TEXT "(The game's render function threw.)"`)
   })
 
+  it("plays on when a view is not JSON, and says so", async () => {
+    const node = await start({ games: [fragileGame(1, { view: ({ count }) => ({ count: BigInt(count) }) })] })
+    const clients = [await node.join("a", "fragile r"), await node.join("b", "fragile r")]
+    for (const outcome of await Promise.all(clients.map((client) => client.playNative()))) {
+      expect(outcome.reason).toBe("counted")
+    }
+    expect(clients[0].heard).toContainEqual(expect.stringMatching(/^STATE .*not JSON/))
+  })
+
   it("tells both players when the rules throw in setup", async () => {
     const node = await start({ games: [fragileGame(1, { setup: () => expect.fail("the game's fault") })] })
     const first = await node.join("a", "fragile r")
