@@ -11,11 +11,13 @@ export interface Reader {
 
 // The move is committed by now, so a value or a wording that fails gives way to a note for the game's author.
 
+export const notJson = { error: "The game gave a value that is not JSON; croupier check says which." } as const
+
 const json = (verb: string, value: unknown): string => {
   try {
     return `${verb} ${JSON.stringify(value) ?? "null"}`
   } catch {
-    return json(verb, { error: "The game gave a value that is not JSON; croupier check says which." })
+    return json(verb, notJson)
   }
 }
 

@@ -1,5 +1,4 @@
 import { expect, it } from "vitest"
-import { settle } from "../../../../test/support.ts"
 
 const prompt = "Ingrese su movimiento (1 - 5)"
 
@@ -99,7 +98,6 @@ export const dialects = (start) => {
     const [last, ...others] = await node.loveLetter()
     for (const { socket } of others) socket.destroy()
     expect((await last.toEnd()).at(-2)).toBe(`GAME WINNER ${last.name}`)
-    await settle()
-    expect(node.processes("love-letter/")).toEqual([])
+    await expect.poll(() => node.processes("love-letter/")).toEqual([])
   })
 }
