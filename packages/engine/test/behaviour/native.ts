@@ -69,7 +69,9 @@ export const native = (start) => {
     const [x, o] = await node.ticTacToe()
     await x.ask("MOVE 4")
     await o.until("YOUR MOVE")
+    const heard = o.heard.length
     await x.ask("LEAVE")
+    await expect.poll(() => o.heard.length).toBeGreaterThan(heard)
     await settle()
     expect(o.rest()).toEqual([expect.stringContaining(`"board":${JSON.stringify(empty)},"x":null,"o":"Renan"`)])
     expect((await node.join("Ana", "tic-tac-toe den")).seat).toBe(0)
@@ -129,6 +131,7 @@ export const native = (start) => {
       { game: "love-letter", room: "hall", phase: "playing", players: [..."abcde"], spectators: 1 }
     ])
     await back.ask(`RESUME ${players[1].token}`)
+    await expect.poll(() => [watcher, back].every(({ heard }) => heard.join().includes("STATE"))).toBe(true)
     await settle()
     const cardsIn = (client) => client.heard.find((line) => line.startsWith("STATE")).match(/"[A-Z]{4,}"/g) ?? []
     expect(cardsIn(watcher)).toEqual([])
