@@ -6,10 +6,12 @@ import { local, startNode } from "./node.ts"
 
 it("logs no hand when a GameServer or a Player crashes", async () => {
   const setup = () => ({ count: 0, hand: "PRINCESS" })
-  const view = ({ hand }) => ({ hand, notJson: 1n })
-  const node = await startNode(local, { games: [fragileGame(1, { setup, view })] })
+  const node = await startNode(local, { games: [fragileGame(1, { setup })] })
   const first = await node.join("a", "fragile r")
-  ;(await node.login("b")).send("JOIN fragile r")
+  await node.join("b", "fragile r")
+  await first.until("YOUR MOVE")
+  const garbled = { _tag: "Delivery", updates: [null, { view: { hand: "PRINCESS" } }] }
+  Process.sendUnsafe(node.processes("player:")[0], garbled)
   await first.toEnd()
   Process.sendUnsafe(node.processes("fragile/r")[0], null)
   await settle()
