@@ -1,7 +1,7 @@
 import { Directory, Rooms, Settings } from "@croupier/engine"
 import { ticTacToe } from "@croupier/games"
 import { Effect, Result } from "effect"
-import { expect, it } from "vitest"
+import { expect, it, vi } from "vitest"
 import { local, startNode } from "./node.ts"
 
 const settings = Settings.queued("native", ticTacToe, Result.getOrThrow(Settings.read(ticTacToe, {}, 2000)))
@@ -46,4 +46,14 @@ it("finds a free name past a full node's worth of recovered tables", async () =>
   const directory = await Effect.runPromise(Effect.provide(Directory, Directory.layer))
   for (let table = 1; table < 20_000; table++) directory.announce(`rpsls/table-${table}`, { vacancy: null })
   expect(directory.newName("rpsls")).toBe("table-20000")
+})
+
+it("fills each table of a rush, looking at a bounded number of tables for each applicant", async () => {
+  const node = await startNode(local)
+  const directory = await node.run(Directory)
+  const get = vi.spyOn(directory, "get")
+  const application = (i) => ({ member: `${i}`, name: `${i}`, game: ticTacToe.name, settings })
+  const tables = Array.from({ length: 2000 }, (_, i) => directory.places.assign(application(i)))
+  expect(new Set(tables).size).toBe(1000)
+  expect(get.mock.calls.length).toBeLessThan(50 * tables.length)
 })

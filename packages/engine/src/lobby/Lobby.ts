@@ -1,5 +1,6 @@
 /** Seats together the players who name no room. It only points the way: the room itself has the last word. */
 import { GenServer, type Pid, Process, type Signal, Timer } from "@croupier/otp"
+import { take } from "effect/Iterable"
 import type { Application, Assignment } from "../messages.ts"
 import { keyOf, refusal } from "../room/Settings.ts"
 import { Directory } from "./Directory.ts"
@@ -22,6 +23,9 @@ const promiseMillis = 5000
 /** In a rush, tables are opened side by side, and this many latecomers are left to fill any gaps in them. */
 const mostWaiting = 20
 
+/** In a rush, thousands of tables are fully promised. A gap among them is found once those ahead of it have started. */
+const mostSearched = 16
+
 const stay = refusal("full", "No room has waited longer")
 
 /** What the lobby must know of the rooms. */
@@ -33,6 +37,8 @@ export class Places {
   readonly #byMember = new Map<string, Promised>()
   /** By queue, then by room. */
   readonly #coming = new Map<string, Map<string, Set<Application>>>()
+  /** By queue, the room that was promised last. */
+  readonly #filling = new Map<string, string>()
   /** The keys of the rooms whose only player is moving out. */
   readonly #emptying = new Set<string>()
 
@@ -96,26 +102,35 @@ export class Places {
     const rooms = this.#coming.get(settings.queue!)!
     rooms.get(room)!.delete(application)
     if (rooms.get(room)!.size === 0) rooms.delete(room)
-    if (rooms.size === 0) this.#coming.delete(settings.queue!)
+    if (rooms.size === 0) {
+      this.#coming.delete(settings.queue!)
+      this.#filling.delete(settings.queue!)
+    }
     return settings.queue!
   }
 
-  /** The rooms that wait, oldest first, and then those whose first player is still on the way. */
+  /** The rooms that wait, oldest first, then those whose first player is still on the way, then the one being filled. */
   *#candidates({ game, settings, from }: Application): Generator<string> {
     if (settings.bots !== null) return
+    const coming = this.#coming.get(settings.queue!)
+    let searched = 0
     for (const { room } of this.#directory.vacancies(settings.queue!)) {
-      if (room === from) break
+      if (room === from || searched++ === mostSearched) break
       yield room
     }
-    for (const room of this.#coming.get(settings.queue!)?.keys() ?? []) {
-      if (!this.#directory.get(keyOf({ game, room }))?.members.length) yield room
-    }
+    const unopened = (room: string): boolean => !this.#directory.get(keyOf({ game, room }))?.members.length
+    for (const room of take(coming?.keys() ?? [], mostSearched)) if (unopened(room)) yield room
+    const filling = this.#filling.get(settings.queue!)
+    if (filling === undefined || !coming?.has(filling)) return
+    if (unopened(filling) || (from === undefined && this.#directory.get(keyOf({ game, room: filling }))?.vacancy))
+      yield filling
   }
 
   #promise(application: Application, room: string): Assignment {
     const { member, game, settings, from } = application
     const rooms = this.#coming.get(settings.queue!) ?? new Map<string, Set<Application>>()
     this.#coming.set(settings.queue!, rooms.set(room, (rooms.get(room) ?? new Set<Application>()).add(application)))
+    this.#filling.set(settings.queue!, room)
     if (from !== undefined) this.#emptying.add(keyOf({ game, room: from }))
     const timer = Timer.sendAfterUnsafe(this.#self, { _tag: "Lapsed", member }, promiseMillis)
     this.#byMember.set(member, { application, room, timer })
