@@ -17,8 +17,11 @@ export const isInstalled = (program: string): boolean => spawnSync(program, ["--
 /** Keeps a server and its load off each other's core. */
 export const pinned = (core: number, command: Command): Command => ["taskset", "--cpu-list", `${core}`, ...command]
 
-export const outputOf = async ([program, ...args]: Command): Promise<string> =>
-  (await promisify(execFile)(program, args, { timeout: 600_000, maxBuffer: Infinity })).stdout
+export const outputOf = async ([program, ...args]: Command): Promise<string> => {
+  const { stdout, stderr } = await promisify(execFile)(program, args, { timeout: 600_000, maxBuffer: Infinity })
+  process.stderr.write(stderr)
+  return stdout
+}
 
 /** The last line that a program prints, as JSON. */
 export const resultOf = async <Result>(command: Command): Promise<Result> =>

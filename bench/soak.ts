@@ -2,9 +2,9 @@
  * Plays many matches on a real node while killing its GameServers, then checks that nobody could have noticed.
  * Arguments: [MATCHES=10000] [AT_ONCE=1000] [KILLS_PER_SECOND=50]. It fails if any check does.
  */
-import { Directory, History, Replay } from "@croupier/engine"
+import { Directory, History, MatchStore, Replay } from "@croupier/engine"
 import { dialects, games } from "@croupier/games"
-import { Inspect, Otp, Process } from "@croupier/otp"
+import { Inspect, Otp, type Pid, Process } from "@croupier/otp"
 import { Server } from "@croupier/server"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
@@ -29,13 +29,16 @@ const heapMegabytes = (): number => {
   return Number((process.memoryUsage().heapUsed / 2 ** 20).toFixed(1))
 }
 
+const gameServers = (otp: Otp.Otp["Service"]): Array<Pid> =>
+  [...Inspect.processes(otp)].filter((pid) => Inspect.summary(pid).behaviour === "GameServer")
+
 /** Goes by the time that has passed, so that a busy node gets no fewer kills. */
 const killAtRandom = Effect.fnUntraced(function* (tally: { kills: number }) {
   const otp = yield* Otp.Otp
   const began = performance.now()
   while (true) {
     yield* Effect.sleep("100 millis")
-    const servers = [...Inspect.processes(otp)].filter((pid) => Inspect.summary(pid).behaviour === "GameServer")
+    const servers = gameServers(otp)
     while (servers.length > 0 && tally.kills < ((performance.now() - began) / 1000) * killsPerSecond) {
       Process.exitUnsafe(servers.splice(randomInt(servers.length), 1)[0]!, "kill")
       tally.kills++
@@ -56,9 +59,12 @@ const storm = Effect.fnUntraced(function* (count: number) {
   const seconds = Number(((performance.now() - began) / 1000).toFixed(1))
   yield* Fiber.interrupt(killer)
   for (let wait = 0; wait < 100 && admission.open + directory.size > 0; wait++) yield* Effect.sleep("100 millis")
-  // A GameServer that was killed as its room closed has a successor, which waits 5 s for members before it stops.
-  yield* Effect.sleep("6 seconds")
-  const { processes } = Inspect.stats(yield* Otp.Otp)
+  // A closed room's new GameServer waits 5 s for members, and one that was killed too often is revived within 30 s.
+  const store = yield* MatchStore
+  const otp = yield* Otp.Otp
+  const settled = Effect.map(store.live, (rooms) => rooms.length === 0 && gameServers(otp).length === 0)
+  for (let wait = 0; wait < 45 && !(yield* settled); wait++) yield* Effect.sleep("1 second")
+  const { processes } = Inspect.stats(otp)
   return { ...played, ...tally, seconds, processes, heap: heapMegabytes() }
 })
 

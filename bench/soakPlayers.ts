@@ -25,16 +25,21 @@ const play = (port: number, hear: (line: string, say: (line: string) => void) =>
     const socket = connect({ port, host: "127.0.0.1", noDelay: true })
     const say = (line: string): void => void socket.write(`${line}\n`)
     let ended = false
+    let last = ""
+    const fault = (kind: "errors" | "cutShort", what: string): void => {
+      if (tally[kind]++ < 10) console.error(`On port ${port}: ${what}, after ${last.slice(0, 100)}`)
+    }
     createInterface({ input: socket })
       .on("error", () => {})
       .on("line", (line) => {
-        if (line.startsWith("ERROR")) tally.errors++
+        if (line.startsWith("ERROR")) fault("errors", line)
+        last = line
         if (ended || !hear(line, say)) return
         ended = true
         socket.end()
       })
     socket.on("close", () => {
-      if (!ended) tally.cutShort++
+      if (!ended) fault("cutShort", "the connection closed")
       resolve()
     })
   })

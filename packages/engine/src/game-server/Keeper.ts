@@ -52,6 +52,7 @@ export class Keeper {
     if (message._tag === "Attach") return ledger ? admit(this.around, ledger, message) : this.#open(message)
     if (ledger === undefined) return undefined
     const { room } = ledger
+    if (message._tag === "Muster") ledger.mustering = false
     if (engine.mode !== "running" && (engine.mode === "stopped" || Room.isResumable(room))) return undefined
     if (room.closed) return message._tag === "Muster" ? ledger.release() : undefined
     const at = engine.now()
@@ -192,6 +193,7 @@ export class Keeper {
       return giveUp("failed", "the rules no longer accept its moves", describeThrown(defect))
     }
     const ledger = (this.ledger = new Ledger(this.around, claim.epoch, transitions[0]!.room))
+    ledger.mustering = !claim.orphaned
     ledger.absorb(transitions)
     ledger.announce()
     const { room } = ledger

@@ -50,6 +50,8 @@ export class Ledger {
   seq = 0
   /** Set once the log is released or has a new owner. */
   finished = false
+  /** Set while members may still be on their way back from an earlier GameServer. A room that closes waits for them. */
+  mustering = false
   readonly #around: Surroundings
   readonly #epoch: number
   #mark: Mark | undefined = undefined
@@ -159,7 +161,7 @@ export class Ledger {
     const { subscribers, bots } = this.#around
     this.absorb(transitions)
     for (const made of parcels) subscribers.send(made)
-    if (this.room.closed) return this.release()
+    if (this.room.closed) return this.mustering ? undefined : this.release()
     return this.room.settings.bots === null ? undefined : bots.prompt(this.room)
   }
 
