@@ -19,14 +19,14 @@ export const explain = (error: unknown): string => {
 
 const malformed = new ClusterError({
   message:
-    "The database's URL must read postgres://USER:PASSWORD@HOST:PORT/NAME, with any / ? # or % in the password percent-encoded."
+    "The database's URL must read postgres://USER:PASSWORD@HOST:PORT/NAME, with any / ? # or % in the password, and any @ after the host, percent-encoded."
 })
 
 /** An unescaped password can spill into the host, the port or the name, and errors would quote those. */
 const isWellFormed = (text: string): boolean => {
   if (!URL.canParse(text)) return false
-  const { protocol, username, pathname, search, hash } = new URL(text)
-  const spilt = (pathname + hash + (username === "" ? search : "")).includes("@")
+  const { protocol, pathname, search, hash } = new URL(text)
+  const spilt = (pathname + search + hash).includes("@")
   return /^postgres(ql)?:$/.test(protocol) && !spilt
 }
 

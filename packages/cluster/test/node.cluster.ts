@@ -87,6 +87,7 @@ it("says what is wrong with a database, and never its password", async () => {
     [`postgres://me:hunter2@127.0.0.1:${closed}/x`, "ECONNREFUSED"],
     [`postgres://me:hunter2/x@127.0.0.1:${closed}/x`, "percent-encoded"],
     [`postgres://me:1/hunter2@127.0.0.1:${closed}/x`, "percent-encoded"],
+    [`postgres://me:a@127.0.0.1:${closed}/hunter2?b@127.0.0.1:${closed}/x`, "percent-encoded"],
     [`postgres://me:hunter2%@127.0.0.1:${closed}/x`, "percent-encoding"],
     [`mysql://me:hunter2@127.0.0.1:${closed}/x`, "must read postgres://"]
   ]
