@@ -4,7 +4,7 @@
  *     Player → gateway ═ effect/cluster ═ Hall → GameServer → PostgreSQL
  *     Player ← gateway ═════════════════ Hall ← Relay ←┘
  */
-import { Cluster, type ClusterError, type ClusterOptions, Database } from "@croupier/cluster"
+import { Cluster, type ClusterError, type ClusterOptions } from "@croupier/cluster"
 import { Directory, Engine, LocalRooms, type MatchStore, Rooms } from "@croupier/engine"
 import type { History, Journal } from "@croupier/journal"
 import { type Otp, Process, type StartError } from "@croupier/otp"
@@ -22,7 +22,7 @@ import { Listing } from "./store/Listing.ts"
 import { Patience } from "./store/Patience.ts"
 import * as PgHistory from "./store/PgHistory.ts"
 import * as PgStore from "./store/PgStore.ts"
-import { migrations } from "./store/tables.ts"
+import * as tables from "./store/tables.ts"
 import { Whereabouts } from "./Whereabouts.ts"
 
 /** Keeps time for this node's halls, and starts those that have fallen to it before anyone asks for them. */
@@ -48,9 +48,9 @@ const make = Effect.gen(function* () {
   yield* Effect.forkScoped(Effect.scoped(tend))
   return Rooms.of({
     connect: gateway.connect,
-    apply: (application) => Effect.map(usher(application), (assignment) => assignment!),
+    apply: usher.apply,
     // The player has its seat, and need not wait for the lobby to hear of it.
-    settle: (member) => Effect.asVoid(Effect.forkDetach(usher(member), { startImmediately: true })),
+    settle: (member) => Effect.asVoid(Effect.forkDetach(usher.settle(member), { startImmediately: true })),
     list: listing.all,
     // With no database, no match can finish, so none is worth waiting for.
     attended: Effect.suspend(() => listing.some(gateway.keys(), [])).pipe(
@@ -74,6 +74,6 @@ export const layer = (
     Layer.provide([Halls.layer, Lobbies.layer]),
     Layer.provideMerge([PgStore.layer, Listing.layer, lines.layer, PgHistory.layerOnClient, Whereabouts.layer]),
     Layer.provideMerge([Patience.layer, Hosting.layer, Directory.layer]),
-    Layer.provide(Layer.effectDiscard(Database.migrate(migrations))),
+    Layer.provide(Layer.effectDiscard(tables.prepare)),
     Layer.provideMerge(Cluster.layer(options))
   )

@@ -3,11 +3,12 @@ import { Engine, MatchStore, Room } from "@croupier/engine"
 import { ticTacToe } from "@croupier/games"
 import { History, Journal } from "@croupier/journal"
 import { Effect, Layer, ManagedRuntime, Stream } from "effect"
+import { randomBytes } from "node:crypto"
 import { afterAll, beforeAll, expect, it } from "vitest"
 import { Postgres } from "../../cluster/test/support/Postgres.ts"
 import { Hosting } from "../src/hall/Hosting.ts"
 import { Patience } from "../src/store/Patience.ts"
-import { migrations } from "../src/store/tables.ts"
+import { prepare } from "../src/store/tables.ts"
 import * as PgHistory from "../src/store/PgHistory.ts"
 import * as PgStore from "../src/store/PgStore.ts"
 
@@ -22,7 +23,7 @@ beforeAll(async () => {
   runtime = ManagedRuntime.make(
     Layer.merge(PgStore.layer, PgHistory.layerOnClient).pipe(
       Layer.provide([Patience.layer, Layer.succeed(Hosting, hosting), Layer.succeed(Cluster, { address: "here" })]),
-      Layer.provide([Layer.effectDiscard(Database.migrate(migrations)), Engine.layer({ games: [] })]),
+      Layer.provide([Layer.effectDiscard(prepare), Engine.layer({ games: [] })]),
       Layer.provide([Database.layer(database), Journal.layerTemporary])
     )
   )
@@ -110,4 +111,18 @@ it("finds matches by game, player, time and id, past the end of a page", async (
   expect((await run(history.find("1-m2099"))).end).toBeUndefined()
   expect((await run(Effect.flip(history.find("1-m7")))).candidates).toHaveLength(2)
   expect((await run(Effect.flip(history.find("%")))).candidates).toEqual([])
+})
+
+it("stores and finds a player whose name no index could hold", async () => {
+  const name = `\0\ud800${randomBytes(4000).toString("hex")}`
+  const starts = { id: "2-long", game: "long", room: "r", players: [name], seq: 0 }
+  expect(await run(append("long/r", await run(store.create("long/r")), record(0, { starts })))).toBe(true)
+  expect(await run(Stream.runCollect(history.matches({ player: name })))).toMatchObject([{ players: [name] }])
+})
+
+it("refuses a database whose encoding cannot hold every name", async () => {
+  const prepared = async (encoding) =>
+    Effect.runPromise(Effect.provide(prepare, Database.layer(await postgres.database(encoding))))
+  await expect(prepared("LATIN1")).rejects.toThrow("encoding is LATIN1")
+  await expect(prepared("SQL_ASCII")).resolves.toBeUndefined()
 })

@@ -73,9 +73,9 @@ export class Postgres {
   }
 
   /** The URL of a new, empty database. */
-  async database(): Promise<string> {
+  async database(encoding: string = "UTF8"): Promise<string> {
     const name = `test${++this.#databases}`
-    await this.query(this.url("postgres"), `CREATE DATABASE ${name}`)
+    await this.query(this.url("postgres"), `CREATE DATABASE ${name} TEMPLATE template0 ENCODING '${encoding}'`)
     return this.url(name)
   }
 

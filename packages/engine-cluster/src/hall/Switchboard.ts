@@ -2,6 +2,7 @@
 import { type Link, type Messages, type Rooms, Settings } from "@croupier/engine"
 import { type Otp, type Pid, Process } from "@croupier/otp"
 import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
 import { randomUUID } from "node:crypto"
 import type { Incoming, Outgoing } from "./protocol.ts"
 import { Relay, type RelayMessage } from "./Relay.ts"
@@ -97,8 +98,9 @@ export class Switchboard {
     return Effect.gen({ self: this }, function* () {
       const { member } = request
       const address = Settings.addressOf(key)
-      if (!this.#serves(address.game)) {
-        const gone = { why: "closed", reason: `the room's node was started without ${address.game}` } as const
+      const reason = this.#objection(address)
+      if (reason !== undefined) {
+        const gone = { why: "closed", reason } as const
         return this.#tell(session, {
           link: number,
           delivery: { _tag: "Delivery", member, answer: undefined, updates: [], gone }
@@ -124,6 +126,12 @@ export class Switchboard {
       if (request.intent._tag === "Resume" && request.after === null) this.#afterRollCall(line, send)
       else send()
     })
+  }
+
+  /** An Usher can name any room, and one that the database refused would hold up every room in its batch. */
+  #objection({ game, room }: Settings.Address): string | undefined {
+    if (!this.#serves(game)) return `the room's node was started without ${game}`
+    return Result.isFailure(Settings.readRoom(room)) ? "no room can have that name" : undefined
   }
 
   /** A seat that lost its node gets its clock back, and one that did not must not. So the room has to know first. */

@@ -79,8 +79,8 @@ const recordRows = ({ key, epoch, records }: Append): Array<object> =>
     })
   }))
 
-/** What a name is looked up by. */
-export const storedName = (name: string): string => JSON.stringify(fold(name))
+/** What a name is looked up by. A dialect may allow any length, and an index entry holds about 2,700 bytes. */
+export const storedName = (name: string): string => JSON.stringify(fold(name).slice(0, 256))
 
 /** Whether each was committed. It may be run again with the same batch, which then changes nothing. */
 export const append = (sql: SqlClient, batch: ReadonlyArray<Append>): Effect.Effect<Array<boolean>, SqlError> =>

@@ -1,4 +1,6 @@
-import type { Database } from "@croupier/cluster"
+import { ClusterError, Database } from "@croupier/cluster"
+import * as Effect from "effect/Effect"
+import { SqlClient } from "effect/sql/SqlClient"
 
 /** Times are milliseconds since 1970. JSON is kept as text, since `jsonb` cannot hold every string that a player can send. */
 export const migrations: Database.Migrations = {
@@ -45,3 +47,19 @@ export const migrations: Database.Migrations = {
     ]
   ]
 }
+
+/** Under any other encoding, one player's name could fail the statement that all of a node's rooms wait for. */
+const holdsAnyText = new Set(["UTF8", "SQL_ASCII"])
+
+/** Makes the database ready for rooms, or says why it cannot be. */
+export const prepare: Effect.Effect<void, ClusterError, SqlClient> = Effect.gen(function* () {
+  const sql = yield* SqlClient
+  const [row] = yield* Effect.mapError(
+    sql<{ encoding: string }>`SELECT current_setting('server_encoding') AS encoding`,
+    (error) => new ClusterError({ message: `Cannot read the database: ${Database.explain(error)}.` })
+  )
+  if (holdsAnyText.has(row!.encoding)) return yield* Database.migrate(migrations)
+  return yield* new ClusterError({
+    message: `The database's encoding is ${row!.encoding}, which cannot hold every name: create it with the encoding UTF8.`
+  })
+})
