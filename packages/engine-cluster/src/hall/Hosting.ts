@@ -23,7 +23,7 @@ export interface Tenure {
   readonly rooms: Set<string>
 }
 
-class Hosted {
+export class Hosted {
   readonly halls: Map<number, Tenure> = new Map()
   readonly #cluster: Cluster["Service"]
 
