@@ -1,5 +1,5 @@
 import type { VNode } from "preact"
-import { usePoll } from "../shared/usePoll.ts"
+import { usePoll } from "../common/usePoll.ts"
 import type { Api } from "./api.ts"
 
 export const Crashes = ({ api }: { api: Api }): VNode => {

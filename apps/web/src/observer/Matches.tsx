@@ -1,8 +1,8 @@
 import type { WebApi } from "@croupier/server"
 import type { VNode } from "preact"
 import { useState } from "preact/hooks"
-import { count, list } from "../shared/text.ts"
-import { usePoll } from "../shared/usePoll.ts"
+import { count, list } from "../common/text.ts"
+import { usePoll } from "../common/usePoll.ts"
 import type { Api } from "./api.ts"
 
 export const result = ({ end, players }: WebApi.MatchSummary): string => {

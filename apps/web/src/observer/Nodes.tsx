@@ -1,6 +1,6 @@
 import type { WebApi } from "@croupier/server"
 import type { VNode } from "preact"
-import { count } from "../shared/text.ts"
+import { count } from "../common/text.ts"
 
 export const Nodes = ({ nodes }: { nodes: ReadonlyArray<WebApi.ClusterNode> }): VNode => (
   <section class="panel">

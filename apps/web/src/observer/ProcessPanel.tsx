@@ -1,10 +1,10 @@
 import type { WebApi } from "@croupier/server"
 import type { VNode } from "preact"
 import { useLayoutEffect, useRef, useState } from "preact/hooks"
-import { Confirm } from "../shared/Confirm.tsx"
-import { HttpError } from "../shared/fetchJson.ts"
-import { count } from "../shared/text.ts"
-import { usePoll } from "../shared/usePoll.ts"
+import { Confirm } from "../common/Confirm.tsx"
+import { HttpError } from "../common/fetchJson.ts"
+import { count } from "../common/text.ts"
+import { usePoll } from "../common/usePoll.ts"
 import type { Api } from "./api.ts"
 
 type Select = (pid: number | undefined) => void

@@ -2,8 +2,8 @@
 import type { WebApi } from "@croupier/server"
 import type { VNode } from "preact"
 import { useRef, useState } from "preact/hooks"
-import { classes, count } from "../shared/text.ts"
-import { usePoll } from "../shared/usePoll.ts"
+import { classes, count } from "../common/text.ts"
+import { usePoll } from "../common/usePoll.ts"
 import type { Api } from "./api.ts"
 
 /** In pixels, as the style sheet has it. */

@@ -2,8 +2,8 @@
 import type { VNode } from "preact"
 import { useState } from "preact/hooks"
 import { stageOf } from "../play/boards/index.ts"
-import { sentence } from "../shared/text.ts"
-import { usePoll } from "../shared/usePoll.ts"
+import { sentence } from "../common/text.ts"
+import { usePoll } from "../common/usePoll.ts"
 import type { Api } from "./api.ts"
 import { result } from "./Matches.tsx"
 

@@ -1,7 +1,7 @@
 import type { WebApi } from "@croupier/server"
 import type { VNode } from "preact"
 import { useRef, useState } from "preact/hooks"
-import { classes, count } from "../shared/text.ts"
+import { classes, count } from "../common/text.ts"
 import type { Scope } from "./useSamples.ts"
 
 type Row = WebApi.Report.TreeRow

@@ -1,7 +1,7 @@
 import { Transport } from "@croupier/client"
 import type { WebApi } from "@croupier/server"
-import { fetchJson, HttpError } from "../shared/fetchJson.ts"
-import { slot } from "../shared/storage.ts"
+import { fetchJson, HttpError } from "../common/fetchJson.ts"
+import { slot } from "../common/storage.ts"
 
 type Query = Readonly<Record<string, string | number | boolean | undefined>>
 

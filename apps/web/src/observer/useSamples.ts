@@ -1,6 +1,6 @@
 import type { WebApi } from "@croupier/server"
 import { useEffect, useState } from "preact/hooks"
-import { HttpError } from "../shared/fetchJson.ts"
+import { HttpError } from "../common/fetchJson.ts"
 import type { Api } from "./api.ts"
 
 export interface Point extends Pick<WebApi.Report.Sample, "stats" | "messagesPerSecond" | "longestDelayMillis"> {

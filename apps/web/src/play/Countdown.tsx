@@ -1,7 +1,7 @@
 import type { Turn } from "@croupier/client"
 import type { VNode } from "preact"
 import { useEffect, useState } from "preact/hooks"
-import { classes } from "../shared/text.ts"
+import { classes } from "../common/text.ts"
 
 const spell = (seconds: number): string =>
   seconds < 100 ? `${seconds}` : seconds < 6000 ? `${Math.round(seconds / 60)}m` : `${Math.round(seconds / 3600)}h`

@@ -1,7 +1,7 @@
 import type { Protocol } from "@croupier/client"
 import type { VNode } from "preact"
 import { useRef, useState } from "preact/hooks"
-import { classes } from "../shared/text.ts"
+import { classes } from "../common/text.ts"
 import { linkTo } from "./route.ts"
 
 const ShareLink = ({ link }: { link: string }): VNode => {

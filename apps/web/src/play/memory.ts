@@ -1,6 +1,6 @@
 /** What the browser remembers. A seat belongs to a tab, so that two tabs can play each other. */
 import type { RoomOptions } from "@croupier/client"
-import { type Slot, slot } from "../shared/storage.ts"
+import { type Slot, slot } from "../common/storage.ts"
 import type { Address } from "./route.ts"
 
 /** A decision to sit at a table. With one, a reload goes straight back to it. */

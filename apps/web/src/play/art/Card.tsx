@@ -1,6 +1,6 @@
 import { LoveLetter } from "@croupier/games"
 import type { VNode } from "preact"
-import { capitalised, classes } from "../../shared/text.ts"
+import { capitalised, classes } from "../../common/text.ts"
 
 type Card = LoveLetter.Card
 

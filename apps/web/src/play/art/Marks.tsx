@@ -1,6 +1,6 @@
 import type { TicTacToe } from "@croupier/games"
 import type { VNode } from "preact"
-import { classes } from "../../shared/text.ts"
+import { classes } from "../../common/text.ts"
 
 export const Mark = ({ mark, ghost }: { mark: TicTacToe.Mark; ghost?: boolean }): VNode => (
   <svg class={classes("mark", mark, ghost && "ghost")} viewBox="0 0 100 100" aria-hidden="true">

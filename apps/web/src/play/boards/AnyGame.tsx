@@ -1,7 +1,7 @@
 /** A game with no board of its own: its text, and its legal moves as buttons. */
 import type { VNode } from "preact"
 import { useState } from "preact/hooks"
-import { count } from "../../shared/text.ts"
+import { count } from "../../common/text.ts"
 import { Die } from "../art/Marks.tsx"
 import { PlayerName } from "./PlayerName.tsx"
 import type { BoardProps, Stage } from "./Stage.ts"

@@ -1,7 +1,7 @@
 import { LoveLetter } from "@croupier/games"
 import type { ComponentChildren, VNode } from "preact"
 import { useLayoutEffect, useRef, useState } from "preact/hooks"
-import { classes, count } from "../../shared/text.ts"
+import { classes, count } from "../../common/text.ts"
 import { CardBack, CardFace, cardName, effectOf, Emblem, MiniCard } from "../art/Card.tsx"
 import type { Line } from "../useRoom.ts"
 import { nameAt, PlayerName } from "./PlayerName.tsx"

@@ -1,7 +1,7 @@
 import { Rpsls } from "@croupier/games"
 import type { VNode } from "preact"
 import { useEffect } from "preact/hooks"
-import { classes } from "../../shared/text.ts"
+import { classes } from "../../common/text.ts"
 import { Hand } from "../art/Hand.tsx"
 import { nameAt, PlayerName } from "./PlayerName.tsx"
 import type { BoardProps, Stage } from "./Stage.ts"

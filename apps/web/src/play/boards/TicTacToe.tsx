@@ -1,6 +1,6 @@
 import { TicTacToe } from "@croupier/games"
 import type { VNode } from "preact"
-import { classes } from "../../shared/text.ts"
+import { classes } from "../../common/text.ts"
 import { Mark, Strike } from "../art/Marks.tsx"
 import { PlayerName } from "./PlayerName.tsx"
 import type { BoardProps, Stage } from "./Stage.ts"
