@@ -57,12 +57,9 @@ type Spawn<Extra> = <Work extends AnyWork, Message = never, Policy extends WhenF
   options?: SpawnOptions<Policy>
 ) => Effect.Effect<Pid<Message, SendError<Policy>>, never, Needs<ServicesOf<Work>> | Extra>
 
-const codeOf = (body: unknown): ((self: PlainActor) => unknown) =>
-  Effect.isEffect(body) ? () => body : (body as (self: PlainActor) => unknown)
-
 const launch = (body: unknown, options: SpawnOptions | undefined, link: boolean): Effect.Effect<Actor> =>
   Effect.withFiber((fiber) => {
-    const actor = new PlainActor(runtimeOf(fiber), fiber.context, codeOf(body), options?.label, options?.mailbox)
+    const actor = new PlainActor(runtimeOf(fiber), fiber.context, body, options?.label, options?.mailbox)
     actor.runtime.admit(actor, currentActor(fiber), link)
     actor.wake()
     return Effect.succeed(actor)
@@ -127,7 +124,7 @@ export const run = <Work extends AnyWork, Message = never>(
   Effect.suspend(() => {
     let outcome: Exit.Exit<unknown, unknown> | undefined
     const recorded = (self: PlainActor): Effect.Effect<void> =>
-      Effect.suspend(() => self.effectOf(codeOf(body)(self))).pipe(
+      Effect.suspend(() => self.effectOf(body)).pipe(
         Effect.matchCauseEffect({
           onSuccess: (value) => Effect.sync(() => void (outcome = Exit.succeed(value))),
           onFailure: (cause) => {

@@ -31,7 +31,7 @@ const searchFor = (match: Match | undefined): Search | undefined =>
 
 /** A process that runs one Effect, and takes its own messages. */
 export class PlainActor extends Actor {
-  private body: ((self: PlainActor) => unknown) | undefined
+  private body: unknown
   private receivers: Receiver | undefined = undefined
   /** Whether a letter has come that the receivers have not looked at. */
   private unseen = false
@@ -40,7 +40,7 @@ export class PlainActor extends Actor {
   constructor(
     runtime: Runtime,
     context: Context.Context<never>,
-    body: (self: PlainActor) => unknown,
+    body: unknown,
     label?: string,
     mailbox?: MailboxOptions
   ) {
@@ -73,8 +73,9 @@ export class PlainActor extends Actor {
     return this.wait(match, timeout)
   }
 
-  /** The Effect for what a body returned. */
-  effectOf(work: unknown): Effect.Effect<unknown, unknown> {
+  /** The Effect for a body, which is an Effect already or else a function of `self`. */
+  effectOf(body: unknown): Effect.Effect<unknown, unknown> {
+    const work = Effect.isEffect(body) ? body : (body as (self: PlainActor) => unknown)(this)
     return isGenerator(work) ? drive(this, work) : toEffect(work)
   }
 
@@ -117,7 +118,7 @@ export class PlainActor extends Actor {
     const { body } = this
     if (body === undefined) return this.serveReceivers()
     this.body = undefined
-    this.startFiber(Effect.suspend(() => this.effectOf(body(this))))
+    this.startFiber(Effect.suspend(() => this.effectOf(body)))
     this.runtime.queue.ran(this, "the body")
   }
 

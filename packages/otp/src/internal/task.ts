@@ -41,7 +41,7 @@ export class Handle extends Tie {
       this.finish(result)
     }
     const run = (self: PlainActor): Effect.Effect<void> =>
-      Effect.match(self.effectOf(Effect.isEffect(body) ? body : (body as (self: PlainActor) => unknown)(self)), {
+      Effect.match(self.effectOf(body), {
         onSuccess: (value) => finish(Result.succeed(value)),
         onFailure: (error) => finish(Result.fail(error))
       })
