@@ -6,7 +6,8 @@ import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import type { Duplex } from "node:stream"
-import { type Blank, Framer, type Malformed } from "./internal/Framer.ts"
+import type { Blank, Malformed } from "./internal/Framer.ts"
+import { LineConnection, watchEnd } from "./internal/LineConnection.ts"
 
 export type { Blank, Malformed }
 
@@ -51,134 +52,43 @@ export interface Connection extends Peer {
   end(): void
 }
 
-/** A client that always has more to say gets this many lines, and then waits for `restMillis`. */
-const burst = 128
-const restMillis = 10
-/** How long a client may take to read the last output and hang up in its turn. */
-const lingerMillis = 2000
-
-const ignore = (): void => {}
-
-class StreamConnection implements Connection {
-  readonly peer: string
-  readonly port: number
-  private readonly stream: Duplex
-  private readonly framer: Framer
-  private readonly limits: Required<Limits>
-  private listener = ignore
-  private allowance = burst
-  private rest: NodeJS.Timeout | undefined = undefined
-  private paused = false
-  /** Why no more bytes will come. */
-  private reason: string | undefined = undefined
-  /** Whether the lines still buffered are forfeit. */
-  private cutOff = false
-
-  constructor(stream: Duplex, from: Peer, limits: Required<Limits>) {
-    this.peer = from.peer
-    this.port = from.port
-    this.stream = stream
-    this.limits = limits
-    this.framer = new Framer(limits.maxLineBytes)
-    const hungUp = (): void => this.finish("the client hung up")
-    stream.on("data", (chunk: Buffer) => this.receive(chunk))
-    stream.on("end", hungUp).on("close", hungUp)
-    stream.on("error", (error: NodeJS.ErrnoException) =>
-      this.finish(`the connection failed (${error.code ?? error.message})`)
-    )
-  }
-
-  get spent(): boolean {
-    return this.cutOff || (this.reason !== undefined && this.framer.buffered === 0)
-  }
-
-  read(): Input | undefined {
-    if (this.rest !== undefined) return undefined
-    const input = this.cutOff ? undefined : this.framer.next()
-    if (input === undefined) {
-      this.allowance = burst
-      this.flow()
-      return this.reason === undefined ? undefined : { _tag: "Closed", reason: this.reason }
-    }
-    if (typeof input !== "string" && input._tag === "TooLong") {
-      this.cut(`a line was longer than ${this.limits.maxLineBytes} bytes`)
-      return this.read()
-    }
-    if (this.framer.buffered === 0 && !this.paused) this.allowance = burst
-    else if (--this.allowance === 0) this.throttle()
-    return input
-  }
-
-  onReadable(listener: () => void): void {
-    this.listener = listener
-  }
-
-  throttle(): void {
-    this.rest ??= setTimeout(() => this.unthrottle(), restMillis)
-  }
-
-  unthrottle(): void {
-    clearTimeout(this.rest)
-    this.rest = undefined
-    this.allowance = burst
-    this.listener()
-  }
-
-  write(text: string): void {
-    const { stream } = this
-    if (!stream.writable) return
-    stream.write(text)
-    if (stream.writableLength <= this.limits.maxUnreadBytes) return
-    this.cut(`the client left more than ${this.limits.maxUnreadBytes} bytes unread`)
-    stream.destroy()
-  }
-
-  end(): void {
-    const { stream } = this
-    this.cut("the server hung up")
-    if (!stream.writable) return
-    // Closing with input unread would reset the connection, and the client could lose our last lines.
-    this.flow()
-    const linger = setTimeout(() => stream.destroy(), lingerMillis).unref()
-    stream.once("close", () => clearTimeout(linger)).end()
-  }
-
-  private receive(chunk: Buffer): void {
-    if (this.cutOff) return
-    this.framer.push(chunk)
-    if (this.framer.buffered > this.limits.maxLineBytes) {
-      this.paused = true
-      this.stream.pause()
-    }
-    if (this.rest === undefined) this.listener()
-  }
-
-  private flow(): void {
-    if (!this.paused) return
-    this.paused = false
-    this.stream.resume()
-  }
-
-  private cut(reason: string): void {
-    if (this.cutOff) return
-    this.cutOff = true
-    this.reason = reason
-    this.listener()
-  }
-
-  private finish(reason: string): void {
-    if (this.reason !== undefined) return
-    this.reason = reason
-    this.listener()
-  }
+/** What carries a connection's output, and holds its input back. Any Node stream is one. */
+export interface Transport {
+  /** False once it has been ended, or has failed. */
+  readonly writable: boolean
+  /** The bytes written that the client has not taken yet. */
+  readonly writableLength: number
+  write(text: string): unknown
+  pause(): unknown
+  resume(): unknown
+  /** Hangs up after what is written. */
+  end(): unknown
+  destroy(): unknown
 }
 
-/** A connection over any byte stream: a TCP socket, a TLS socket, a WebSocket whose frames are given line endings. */
-export const fromStream = (stream: Duplex, from: Peer, limits: Limits = {}): Connection =>
-  new StreamConnection(stream, from, {
-    maxLineBytes: limits.maxLineBytes ?? 1024,
-    maxUnreadBytes: limits.maxUnreadBytes ?? 1024 * 1024
-  })
+/** A connection as its transport sees it. */
+export interface Inlet extends Connection {
+  /** Takes the first `length` bytes. It keeps no hold on the buffer, so the transport may fill it again. */
+  receive(bytes: Buffer, length: number): void
+  /** No more bytes will come: the client has finished writing, or else this has gone wrong. */
+  finish(error?: NodeJS.ErrnoException): void
+  /** The transport is gone in both directions. */
+  closed(): void
+}
+
+/** A connection over any transport, which is to pass it what it reads. */
+export const make = (transport: Transport, from: Peer, limits: Limits = {}): Inlet =>
+  new LineConnection(transport, from, limits)
+
+/** A connection over any byte stream, such as a TLS socket. */
+export const fromStream = (stream: Duplex, from: Peer, limits: Limits = {}): Connection => {
+  const connection = make(stream, from, limits)
+  stream.on("data", (chunk: Buffer) => connection.receive(chunk, chunk.length))
+  watchEnd(stream, connection)
+  return connection
+}
+
+const ignore = (): void => {}
 
 /** Waits for the next line. Blank lines are skipped, and bytes that are not UTF-8 become U+FFFD. */
 export const readLine = (connection: Connection): Effect.Effect<string, Closed> =>

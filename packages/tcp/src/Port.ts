@@ -5,7 +5,8 @@ import type * as Scope from "effect/Scope"
 import { type AddressInfo, createServer, type Server, type Socket } from "node:net"
 import * as Admission from "./Admission.ts"
 import * as Backlog from "./Backlog.ts"
-import * as Connection from "./Connection.ts"
+import type * as Connection from "./Connection.ts"
+import { adopt } from "./internal/adopt.ts"
 
 export interface Options extends Connection.Limits {
   /** 0 takes any free port. */
@@ -39,6 +40,8 @@ export class ListenError extends Data.TaggedError("ListenError")<{
   }
 }
 
+const readBytes = 16 * 1024
+
 /** Makes any server listen, and gives its port. */
 export const bind = (server: Server, host: string, port: number): Effect.Effect<number, ListenError> =>
   Effect.callback((resume) => {
@@ -56,8 +59,8 @@ export const open = Effect.fnUntraced(function* (options: Options): Effect.fn.Re
   const run = Effect.runForkWith(yield* Effect.context())
   const backlog = Backlog.make()
   const connections = new Set<Connection.Connection>()
-  // Half-open, so that a client which has finished writing still gets its answers.
-  const server = createServer({ noDelay: true, allowHalfOpen: true, keepAlive: true, keepAliveInitialDelay: 60_000 })
+  const buffer = Buffer.alloc(readBytes)
+  const server = createServer({ noDelay: true, pauseOnConnect: true, keepAlive: true, keepAliveInitialDelay: 60_000 })
 
   const port = yield* Effect.acquireRelease(bind(server, host, options.port), () =>
     Effect.sync(() => {
@@ -66,11 +69,11 @@ export const open = Effect.fnUntraced(function* (options: Options): Effect.fn.Re
     })
   )
 
-  server.on("connection", (socket: Socket) => {
-    const address = socket.remoteAddress
+  server.on("connection", (accepted: Socket) => {
+    const address = accepted.remoteAddress
     // The client has reset the connection already.
-    if (address === undefined) return void socket.destroy()
-    const connection = Connection.fromStream(socket, { peer: `${address}:${socket.remotePort}`, port }, options)
+    if (address === undefined) return void accepted.destroy()
+    const { socket, connection } = adopt(accepted, buffer, { peer: `${address}:${accepted.remotePort}`, port }, options)
     const refused = admission.enter(address)
     if (refused !== undefined) {
       connection.write(`${refusal(refused)}\n`)

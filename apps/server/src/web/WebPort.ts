@@ -3,14 +3,14 @@
  * answered outside the tree, so that `/healthz` and the dashboard still speak when the tree is in trouble.
  */
 import { Player } from "@croupier/engine"
-import { type Admission, Backlog, Connection, Port } from "@croupier/tcp"
+import { type Admission, Backlog, type Connection, Port } from "@croupier/tcp"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import { randomBytes } from "node:crypto"
 import { createServer, type IncomingMessage, type ServerResponse, STATUS_CODES } from "node:http"
 import type { AddressInfo, Socket } from "node:net"
 import { WebSocketServer } from "ws"
-import { lineStream } from "./frames.ts"
+import { connectionOver } from "./frames.ts"
 import { acceptsHost, acceptsOrigin, forwardedFor, mayBeProxy, type Policy } from "./guards.ts"
 import { handler, type SiteServices } from "./site.ts"
 
@@ -136,10 +136,7 @@ export const open = Effect.fnUntraced(function* (
       countIn(socket, address)
     }
     webSockets.handleUpgrade(request, socket, head, (webSocket) => {
-      const connection = Connection.fromStream(lineStream(webSocket, socket), {
-        peer: `${address}:${socket.remotePort}`,
-        port
-      })
+      const connection = connectionOver(webSocket, socket, { peer: `${address}:${socket.remotePort}`, port })
       const refused = refusalOf(socket)
       players.set(socket, connection)
       if (refused === undefined) return backlog.offer(connection)

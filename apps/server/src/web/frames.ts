@@ -1,4 +1,5 @@
-import { Duplex } from "node:stream"
+import { Connection } from "@croupier/tcp"
+import type { Duplex } from "node:stream"
 import type { WebSocket } from "ws"
 
 const lineFeed = 0x0a
@@ -9,28 +10,57 @@ const pingMillis = 25_000
 /** Pings and pongs pass by the limits on lines, so they have their own. */
 const controlFramesPerSecond = 100
 
-/** A WebSocket as a stream of lines, a frame to a line, so that it meets every limit that a TCP socket does. */
-export const lineStream = (socket: WebSocket, wire: Duplex): Duplex => {
-  const stream = new Duplex({
-    read: () => socket.resume(),
-    writev(chunks, done) {
-      const lines = chunks.flatMap(({ chunk }) => String(chunk).split("\n").slice(0, -1))
-      if (lines.length === 0 || socket.readyState !== socket.OPEN) return done()
-      // One system call for all of the frames.
-      wire.cork()
-      // Waiting for the last frame to be taken is what lets output pile up here, where it is counted.
-      lines.forEach((line, index) => socket.send(line, index === lines.length - 1 ? () => done() : undefined))
-      wire.uncork()
-    },
-    final(done) {
-      if (socket.readyState === socket.CLOSED) return done()
-      socket.once("close", () => done()).close(1000)
-    },
-    destroy(error, done) {
-      socket.terminate()
-      done(error)
+/** A WebSocket as a transport of lines, a frame to a line. */
+class Frames implements Connection.Transport {
+  readonly #socket: WebSocket
+  readonly #wire: Duplex
+
+  constructor(socket: WebSocket, wire: Duplex) {
+    this.#socket = socket
+    this.#wire = wire
+  }
+
+  get writable(): boolean {
+    return this.#socket.readyState === this.#socket.OPEN
+  }
+
+  get writableLength(): number {
+    return this.#socket.bufferedAmount
+  }
+
+  write(text: string): void {
+    // One system call for all of the frames.
+    this.#wire.cork()
+    for (let start = 0, end = text.indexOf("\n"); end >= 0; end = text.indexOf("\n", (start = end + 1))) {
+      this.#socket.send(text.slice(start, end))
     }
-  })
+    this.#wire.uncork()
+  }
+
+  pause(): void {
+    this.#socket.pause()
+  }
+
+  resume(): void {
+    this.#socket.resume()
+  }
+
+  end(): void {
+    this.#socket.close(1000)
+  }
+
+  destroy(): void {
+    this.#socket.terminate()
+  }
+}
+
+/** A connection over a WebSocket, which meets every limit that a TCP socket does. */
+export const connectionOver = (socket: WebSocket, wire: Duplex, from: Connection.Peer): Connection.Connection => {
+  const connection = Connection.make(new Frames(socket, wire), from)
+  const fail = (error: Error): void => {
+    connection.finish(error)
+    socket.terminate()
+  }
 
   let second = 0
   let controlFrames = 0
@@ -38,22 +68,23 @@ export const lineStream = (socket: WebSocket, wire: Duplex): Duplex => {
     const now = Math.floor(performance.now() / 1000)
     controlFrames = now === second ? controlFrames + 1 : 1
     second = now
-    if (controlFrames > controlFramesPerSecond) stream.destroy(new Error("a flood of pings"))
+    if (controlFrames > controlFramesPerSecond) fail(new Error("a flood of pings"))
   }
   const keepAlive = setInterval(() => socket.ping(), pingMillis).unref()
 
   socket.on("message", (frame: Buffer) => {
-    if (!stream.push(frame.at(-1) === lineFeed ? frame : Buffer.concat([frame, newline]))) socket.pause()
+    const line = frame.at(-1) === lineFeed ? frame : Buffer.concat([frame, newline])
+    connection.receive(line, line.length)
   })
   socket.on("ping", (payload) => {
     countControlFrame()
     if (socket.bufferedAmount === 0) socket.pong(payload)
   })
   socket.on("pong", countControlFrame)
-  socket.on("error", (error) => stream.destroy(error))
+  socket.on("error", fail)
   socket.on("close", () => {
     clearInterval(keepAlive)
-    stream.push(null)
+    connection.closed()
   })
-  return stream
+  return connection
 }

@@ -6,7 +6,7 @@ import { expect, it, onTestFinished } from "vitest"
 import WebSocket, { WebSocketServer } from "ws"
 import { Connection } from "@croupier/tcp"
 import { Client } from "../../../../packages/engine/test/Client.ts"
-import { lineStream } from "../../src/web/frames.ts"
+import { connectionOver } from "../../src/web/frames.ts"
 import { startWeb } from "./support.ts"
 
 const greeted = async (node) => {
@@ -79,7 +79,7 @@ const pair = async () => {
   return {
     client,
     socket,
-    connection: Connection.fromStream(lineStream(socket, request.socket), { peer: "test", port: 0 })
+    connection: connectionOver(socket, request.socket, { peer: "test", port: 0 })
   }
 }
 

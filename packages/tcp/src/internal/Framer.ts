@@ -26,32 +26,62 @@ const longestBlankRun = 256
 
 const empty = Buffer.alloc(0)
 
-/** Cuts bytes into trimmed lines, on demand, so that input which nobody has asked for stays as bytes. */
+type Frame = string | Blank | Malformed | TooLong
+
+/** Cuts bytes into trimmed lines, one ahead of demand, so that input which nobody has asked for stays as bytes. */
 export class Framer {
+  readonly maxLineBytes: number
+  private ahead: Frame | undefined = undefined
   private bytes: Buffer = empty
   private offset = 0
-  private readonly maxLineBytes: number
+  private end = 0
 
   constructor(maxLineBytes: number) {
     this.maxLineBytes = maxLineBytes
   }
 
+  /** The bytes that have not been cut yet. */
   get buffered(): number {
-    return this.bytes.length - this.offset
+    return this.end - this.offset
   }
 
-  push(chunk: Buffer): void {
-    this.bytes = this.buffered === 0 ? chunk : Buffer.concat([this.bytes.subarray(this.offset), chunk])
-    this.offset = 0
+  get isEmpty(): boolean {
+    return this.ahead === undefined && this.end === 0
+  }
+
+  /** The chunk is only lent. It is nearly always one whole line, and then nothing of it has to be copied. */
+  push(chunk: Buffer, length: number): void {
+    if (this.end > 0) {
+      if (this.end + length > this.bytes.length) this.moveTo(Buffer.allocUnsafe(2 * (this.buffered + length)))
+      this.end += chunk.copy(this.bytes, this.end, 0, length)
+      return
+    }
+    this.bytes = chunk
+    this.end = length
+    this.ahead ??= this.scan()
+    if (this.end > 0) this.moveTo(Buffer.allocUnsafe(this.buffered))
   }
 
   /** The next line, or `undefined` until more bytes come. `TooLong` is final. */
-  next(): string | Blank | Malformed | TooLong | undefined {
-    const { bytes } = this
+  next(): Frame | undefined {
+    const { ahead } = this
+    if (ahead === undefined) return this.end === 0 ? undefined : this.scan()
+    this.ahead = undefined
+    return ahead
+  }
+
+  private moveTo(bytes: Buffer): void {
+    this.end = this.bytes.copy(bytes, 0, this.offset, this.end)
+    this.offset = 0
+    this.bytes = bytes
+  }
+
+  private scan(): Frame | undefined {
+    const { bytes, end } = this
     let start = this.offset
     let blanks = 0
     let hasText = false
-    for (let at = start; at < bytes.length && blanks < longestBlankRun; at++) {
+    for (let at = start; at < end && blanks < longestBlankRun; at++) {
       const byte = bytes[at]
       if (byte === LF) {
         if (hasText) return this.cut(start, at)
@@ -78,8 +108,9 @@ export class Framer {
   }
 
   private skipTo(offset: number): void {
-    const done = offset === this.bytes.length
-    if (done) this.bytes = empty
-    this.offset = done ? 0 : offset
+    this.offset = offset
+    if (offset < this.end) return
+    this.bytes = empty
+    this.offset = this.end = 0
   }
 }
