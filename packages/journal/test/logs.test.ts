@@ -92,7 +92,7 @@ describe("a restart", () => {
       .trimEnd()
       .split("\n")
       .map((line) => JSON.parse(line)[1])
-    expect(kinds).toEqual(["journal", "tick", "tick", "boot", "tick", "boot"])
+    expect(kinds).toEqual(["journal", "tick", "boot", "carried", "tick", "boot"])
   })
 
   it.each(["", '[0,"jour', '[0,"journal",{"version":1,"segment":2,"next":9}]\n[0,"tick",5,1]\n[1,"log",{"ke'])(
@@ -108,6 +108,42 @@ describe("a restart", () => {
       expect([journal.segment, journal.logs.live()]).toEqual([1, [match.key]])
     }
   )
+
+  it("loses no room and revives none, wherever a crash cuts a checkpoint that takes many ticks", async () => {
+    const data = temporaryFolder()
+    const folder = new Folder(data)
+    const { journal, close } = await open(data, { segmentBytes: 400_000 })
+    const { logs } = journal
+    const keys = Array.from({ length: 100 }, (_, room) => `room ${room}`)
+    const epochs = keys.map((key) => logs.claim(key))
+    keys.forEach((key, room) => logs.append(key, epochs[room]!, 0, JSON.stringify(key.padEnd(5000))))
+    const contents = (found) => Object.fromEntries(found.map(({ key, entries }) => [key, entries.length]))
+    const crashes = []
+    // The last rooms change before the checkpoint has come to them.
+    for (let room = 99; room > 79; room -= 2) {
+      await flushed(journal)
+      const live = contents(logs.live().map((key) => ({ key, ...logs.load(key) })))
+      crashes.push({ size: statSync(folder.plain(2)).size, live })
+      if (room === 99) await journal.upkeep()
+      logs.append(keys[room]!, epochs[room]!, 1, "1")
+      logs.close(keys[room - 1]!, epochs[room - 1]!)
+    }
+    await close()
+    expect(await folder.plainSegments()).toEqual([1, 2])
+    const whole = readFileSync(folder.plain(2))
+    expect(crashes.map(({ size }) => whole.subarray(0, size).includes('"carried"'))).toContain(false)
+
+    for (const { size, live } of crashes) {
+      writeFileSync(folder.plain(2), whole.subarray(0, size))
+      expect(contents((await recover(folder)).logs)).toEqual(live)
+    }
+
+    writeFileSync(folder.plain(2), whole.subarray(0, crashes[0]!.size))
+    const resumed = await open(data, { segmentBytes: 4_000_000 })
+    await expect.poll(() => resumed.journal.upkeep().then(() => folder.plainSegments())).toEqual([2])
+    await resumed.close()
+    expect(contents((await recover(folder)).logs)).toEqual(crashes[0]!.live)
+  })
 
   it("closes a room that has lost an entry, says so, and keeps the others", async () => {
     const data = temporaryFolder()

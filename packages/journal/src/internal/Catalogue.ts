@@ -4,6 +4,7 @@ import { readIndex, readLaterEndings, readSegment, summarise, type Summary } fro
 import type { Folder } from "./Folder.ts"
 import type { IndexedMatch } from "./format.ts"
 import { segmentOf } from "./matchId.ts"
+import { pieces } from "./scan.ts"
 
 type Listing = Omit<Summary, "earlier">
 
@@ -45,7 +46,7 @@ export class Catalogue {
     const recent = new Map<number, Summary>()
     for (let segment = first; ; segment++) {
       const bytes = await readSegment(folder, segment)
-      if (bytes) recent.set(segment, await summarise(bytes, segment))
+      if (bytes) recent.set(segment, await summarise(pieces(bytes), segment))
       else if (!(await folder.plainSegments()).some((later) => later > segment)) {
         return new Catalogue(folder, segment - 1, recent)
       }
@@ -120,6 +121,6 @@ export class Catalogue {
   async #indexOf(segment: number): Promise<Listing> {
     if (segment > this.lastSegment) return { until: 0, matches: [] }
     const index = await readIndex(this.folder, segment)
-    return index ?? summarise((await readSegment(this.folder, segment)) ?? Buffer.alloc(0), segment)
+    return index ?? summarise(pieces((await readSegment(this.folder, segment)) ?? Buffer.alloc(0)), segment)
   }
 }

@@ -5,7 +5,7 @@ import { archive } from "./archive.ts"
 import { Batch } from "./Batch.ts"
 import { describe } from "./describe.ts"
 import type { Folder } from "./Folder.ts"
-import { encodeHeader, encodeTick } from "./format.ts"
+import { encodeHeader } from "./format.ts"
 import { Gate } from "./Gate.ts"
 import { Health, type Report } from "./Health.ts"
 import { makeMatchId } from "./matchId.ts"
@@ -58,8 +58,9 @@ export class FileWriter implements Writer {
     this.#file = new SegmentFile(settings.folder, settings.disk, recovered.segment, recovered.size)
     this.logs = new RoomLogs(recovered.logs, this.#batch, () => this.#file.segment)
 
-    if (recovered.size === 0) this.#file.enqueue(this.#checkpoint(recovered.segment))
+    if (recovered.size === 0) this.#file.enqueue(encodeHeader(recovered.segment, recovered.nextSubject))
     this.#batch.add('[0,"boot"]\n')
+    if (!recovered.carried) this.logs.beginCheckpoint()
     for (const key of recovered.damaged) {
       const epoch = this.logs.claim(key)
       this.logs.endMatch(key, epoch, { status: "failed", winners: [], reason: "its journal is damaged" })
@@ -167,35 +168,41 @@ export class FileWriter implements Writer {
 
   #write(): void {
     // The gate lets through every line that it holds, so their records must all be in this write.
+    if (this.#drain()) {
+      const { size } = this.#file
+      this.#gate.overflowing = false
+      const { carrying, checkpointLength } = this.logs
+      if (size >= this.#rotateAt && !carrying && checkpointLength <= size * checkpointShare) this.#rotate()
+      this.#gate.open(this.#onDefect)
+      if (this.logs.carrying) this.logs.continueCheckpoint()
+    }
+    this.#health.review(this.#onDefect)
+  }
+
+  /** Says whether all that has been recorded is now on file. */
+  #drain(): boolean {
     if (!this.#batch.isEmpty) this.#enqueueBatch()
     try {
       if (this.#health.syncError === undefined) this.#file.drain()
     } catch (error) {
       this.#health.writeError = messageOf(error)
     }
-    if (this.#file.queuedBytes === 0) {
-      this.#gate.overflowing = false
-      // Here, and only here, the logs in memory are just what is on file.
-      if (this.#file.size >= this.#rotateAt) this.#rotate()
-      this.#gate.open(this.#onDefect)
-    }
-    this.#health.review(this.#onDefect)
+    if (this.#file.queuedBytes > 0) return false
+    if (!this.logs.carrying) this.#file.carriedSegment = this.#file.segment
+    return true
   }
 
   #rotate(): void {
     const { segmentBytes, report } = this.#settings
     try {
-      this.#file.rotate(this.#checkpoint(this.#file.segment + 1))
-      this.#rotateAt = Math.max(segmentBytes, this.#file.size / checkpointShare)
+      this.#file.rotate(encodeHeader(this.#file.segment + 1, this.#batch.nextSubject))
     } catch (error) {
       this.#rotateAt = this.#file.size + segmentBytes / 8
-      report("Warn", `The journal cannot begin a new segment (${messageOf(error)}), and goes on with the last.`)
+      return report("Warn", `The journal cannot begin a new segment (${messageOf(error)}), and goes on with the last.`)
     }
-  }
-
-  #checkpoint(segment: number): string {
-    const logs = this.logs.checkpoint()
-    return encodeHeader(segment, this.#batch.nextSubject) + encodeTick(this.#settings.now(), logs.length, logs.join(""))
+    this.#rotateAt = segmentBytes
+    this.logs.beginCheckpoint()
+    this.#drain()
   }
 
   async #sync(): Promise<void> {

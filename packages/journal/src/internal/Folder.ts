@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs"
-import { open, readdir, readFile, rename } from "node:fs/promises"
+import { open, readdir, readFile, rename, writeFile } from "node:fs/promises"
 import { join } from "node:path"
 
 export const ownerOnlyFolder = 0o700
@@ -66,10 +66,10 @@ const ifMissing = (error: NodeJS.ErrnoException): undefined => {
 export const readIfPresent = (path: string): Promise<Buffer | undefined> => readFile(path).catch(ifMissing)
 
 /** A reader, or a start after a crash, finds the whole file or none of it. */
-export const writeWhole = async (path: string, bytes: Uint8Array): Promise<void> => {
+export const writeWhole = async (path: string, bytes: AsyncIterable<Uint8Array>): Promise<void> => {
   const file = await open(`${path}.tmp`, "w", ownerOnlyFile)
   try {
-    await file.writeFile(bytes)
+    await writeFile(file, bytes)
     await file.datasync()
   } finally {
     await file.close()

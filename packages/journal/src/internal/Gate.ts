@@ -1,6 +1,6 @@
 import type { Connection, ConnectionInfo, Sink } from "../Writer.ts"
 import type { Batch } from "./Batch.ts"
-import { quote } from "./format.ts"
+import { escaped, quote } from "./format.ts"
 
 /** Keeps lines from their sockets, and callers from going on, until what was recorded before them is on file. */
 export class Gate {
@@ -29,6 +29,7 @@ export class Gate {
   /** Lets through all that is waiting. What a sink or a callback records meanwhile waits for the next tick. */
   open(onDefect: (defect: unknown) => void): void {
     const { speaking, waiting } = this
+    if (speaking.length === 0 && waiting.length === 0) return
     this.speaking = []
     this.waiting = []
     for (const connection of speaking) connection.approve()
@@ -68,19 +69,19 @@ class GatedConnection implements Connection {
     this.#gate = gate
     this.#info = info
     this.#sink = sink
-    this.#in = `[${this.id},"in",`
-    this.#out = `[${this.id},"out",`
+    this.#in = `[${this.id},"in","`
+    this.#out = `[${this.id},"out","`
     if (gate.overflowing) this.#drop()
     else this.#note(`"open",${info.port},${quote(info.protocol)},${quote(info.peer)}`)
   }
 
   received(line: string): void {
-    if (this.#admits()) this.#gate.batch.add(`${this.#in}${quote(line)}]\n`)
+    if (this.#admits()) this.#gate.batch.add(this.#in + escaped(line) + '"]\n')
   }
 
   send(line: string): void {
     if (!this.#admits()) return
-    this.#gate.batch.add(`${this.#out}${quote(line)}]\n`)
+    this.#gate.batch.add(this.#out + escaped(line) + '"]\n')
     if (this.#held === "") this.#gate.speaking.push(this)
     this.#held += `${line}\n`
   }

@@ -5,6 +5,8 @@ import type { OpenMatch } from "./format.ts"
 export interface RoomLog {
   readonly subject: number
   readonly key: string
+  /** The last segment that has its `log` record. */
+  segment: number
   epoch: number
   from: number
   snapshot: string | undefined
@@ -22,13 +24,25 @@ const nextSeq = (log: RoomLog): number => log.from + log.entries.length
 
 const interrupted = (reason: string): MatchEnd => ({ status: "interrupted", winners: [], reason })
 
-/** The live logs, in memory. Every change but a trim is also a record in the batch. */
+/** How much of a checkpoint goes into one tick. */
+const stepLength = 64 * 1024
+
+/**
+ * The live logs, in memory. Every change but a trim is also a record in the batch.
+ *
+ * Each segment has a checkpoint: a `log` record for every live log, ahead of that log's other records there. With
+ * thousands of rooms that is many megabytes, so it is written a step at a time, between moves.
+ */
 export class RoomLogs implements Logs {
   readonly #logs: Map<string, RoomLog>
   readonly #batch: Batch
   readonly #segment: () => number
   /** Epochs are not stored, since no owner outlives the process. They never repeat, even for a key used again. */
   #lastEpoch = 0
+  /** The logs that the checkpoint has yet to look at. */
+  #uncarried: Iterator<RoomLog> | undefined = undefined
+  /** About how large the current segment's checkpoint is so far. */
+  checkpointLength = 0
 
   constructor(recovered: ReadonlyArray<RoomLog>, batch: Batch, segment: () => number) {
     this.#logs = new Map(recovered.map((log) => [log.key, log]))
@@ -53,7 +67,8 @@ export class RoomLogs implements Logs {
     let log = this.#logs.get(key)
     if (!log) {
       const subject = this.#batch.nextSubject++
-      log = { subject, key, epoch: 0, from: 0, snapshot: undefined, entries: [], match: undefined }
+      const segment = this.#segment()
+      log = { subject, key, segment, epoch: 0, from: 0, snapshot: undefined, entries: [], match: undefined }
       this.#logs.set(key, log)
       this.#batch.add(encodeLog(log))
     }
@@ -63,6 +78,8 @@ export class RoomLogs implements Logs {
   append(key: string, epoch: number, seq: number, entry: string): boolean {
     const log = this.#owned(key, epoch)
     if (!log || seq !== nextSeq(log)) return false
+    // Searching it also joins the pieces that it was built from, which halves what it costs to keep.
+    if (entry.includes("\n")) throw new RangeError("An entry must be one line")
     log.entries.push(entry)
     this.#batch.add(`[${log.subject},"entry",${seq},${entry}]\n`)
     return true
@@ -102,14 +119,40 @@ export class RoomLogs implements Logs {
     return true
   }
 
-  /** One record per live log, from which a start-up can carry on without the segments before it. */
-  checkpoint(): Array<string> {
-    return Array.from(this.#logs.values(), encodeLog)
+  /** Whether the checkpoint is unfinished, so that a start-up would need the segment before this one. */
+  get carrying(): boolean {
+    return this.#uncarried !== undefined
+  }
+
+  beginCheckpoint(): void {
+    this.#uncarried = this.#logs.values()
+    this.checkpointLength = 0
+    this.continueCheckpoint()
+  }
+
+  continueCheckpoint(): void {
+    for (const enough = this.checkpointLength + stepLength; this.#uncarried && this.checkpointLength < enough;) {
+      const next = this.#uncarried.next()
+      if (next.done) {
+        this.#uncarried = undefined
+        this.#batch.add('[0,"carried"]\n')
+      } else this.#carry(next.value)
+    }
+  }
+
+  #carry(log: RoomLog): void {
+    if (log.segment === this.#segment()) return
+    const record = encodeLog(log)
+    log.segment = this.#segment()
+    this.checkpointLength += record.length
+    this.#batch.add(record)
   }
 
   #owned(key: string, epoch: number): RoomLog | undefined {
     const log = this.#logs.get(key)
-    return log?.epoch === epoch ? log : undefined
+    if (log?.epoch !== epoch) return undefined
+    if (this.carrying) this.#carry(log)
+    return log
   }
 
   #end(log: RoomLog, { status, winners, reason }: MatchEnd, seq: number): void {

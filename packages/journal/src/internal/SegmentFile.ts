@@ -2,18 +2,26 @@ import { closeSync, openSync, rmSync } from "node:fs"
 import type { Disk } from "../Disk.ts"
 import { type Folder, ownerOnlyFile, syncFolder } from "./Folder.ts"
 
+const usualCapacity = 512 * 1024
+/** UTF-8 needs no more than this for one UTF-16 unit. */
+const mostBytesPerUnit = 3
+
 /** The segment being written, and the bytes that the disk has not taken yet. */
 export class SegmentFile {
   readonly #folder: Folder
   readonly #disk: Disk
   #fd: number
-  #queue: Array<Uint8Array> = []
+  /** It holds `queuedBytes` from `#start`. */
+  #queue = Buffer.allocUnsafe(usualCapacity)
+  #start = 0
   /** Earlier segments, kept open until they are synced. */
   #retired: Array<number> = []
   #unsynced = true
   segment: number
   size: number
   queuedBytes = 0
+  /** The last segment whose checkpoint is all on file. */
+  carriedSegment = 0
   /** The segments before this one are no longer needed for recovery, even after a power failure. */
   durableSegment = 0
 
@@ -26,28 +34,27 @@ export class SegmentFile {
   }
 
   enqueue(text: string): void {
-    const bytes = Buffer.from(text)
-    this.#queue.push(bytes)
-    this.queuedBytes += bytes.length
+    const needed = this.queuedBytes + text.length * mostBytesPerUnit
+    if (this.#start + needed > this.#queue.length) this.#moveTo(Buffer.allocUnsafe(needed + this.queuedBytes))
+    this.queuedBytes += this.#queue.write(text, this.#start + this.queuedBytes)
   }
 
   /** Writes the queue. If it throws, the next call carries on from the byte where this one stopped. */
   drain(): void {
-    if (this.#queue.length > 1) this.#queue = [Buffer.concat(this.#queue)]
-    for (let bytes = this.#queue[0]; bytes; bytes = this.#queue[0]) {
-      const written = this.#disk.write(this.#fd, bytes, this.size)
+    while (this.queuedBytes > 0) {
+      const written = this.#disk.write(this.#fd, this.#queued(), this.size)
       this.#unsynced = true
       this.size += written
       this.queuedBytes -= written
-      if (written === bytes.length) this.#queue.pop()
-      else this.#queue[0] = bytes.subarray(written)
+      this.#start += written
     }
+    this.#start = 0
   }
 
   /** Begins the next segment. The queue must be empty. If it throws, the current segment is still the one in use. */
-  rotate(checkpoint: string): void {
+  rotate(header: string): void {
     const path = this.#folder.plain(this.segment + 1)
-    const bytes = Buffer.from(checkpoint)
+    const bytes = Buffer.from(header)
     const fd = openSync(path, "w", ownerOnlyFile)
     try {
       for (let size = 0; size < bytes.length;) size += this.#disk.write(fd, bytes.subarray(size), size)
@@ -61,13 +68,14 @@ export class SegmentFile {
     this.#unsynced = true
     this.segment += 1
     this.size = bytes.length
+    if (this.#queue.length > usualCapacity) this.#moveTo(Buffer.allocUnsafe(usualCapacity))
   }
 
   /** Not to be called again until it settles. */
   async sync(): Promise<void> {
     if (!this.#unsynced) return
     this.#unsynced = false
-    const { segment } = this
+    const { segment, carriedSegment } = this
     const retired = this.#retired.length
     try {
       for (const fd of [...this.#retired, this.#fd]) await this.#disk.sync(fd)
@@ -77,10 +85,20 @@ export class SegmentFile {
       throw error
     }
     for (const fd of this.#retired.splice(0, retired)) closeSync(fd)
-    this.durableSegment = segment
+    this.durableSegment = carriedSegment
   }
 
   close(): void {
     for (const fd of [...this.#retired, this.#fd]) closeSync(fd)
+  }
+
+  #queued(): Buffer {
+    return this.#queue.subarray(this.#start, this.#start + this.queuedBytes)
+  }
+
+  #moveTo(queue: Buffer<ArrayBuffer>): void {
+    this.#queued().copy(queue)
+    this.#queue = queue
+    this.#start = 0
   }
 }

@@ -1,19 +1,21 @@
 /** Compresses and indexes finished segments, and reads them back. */
 import * as Schema from "effect/Schema"
-import { readFile, rm } from "node:fs/promises"
+import { createReadStream } from "node:fs"
+import { rm } from "node:fs/promises"
+import { pipeline } from "node:stream/promises"
 import { setImmediate as nextTick } from "node:timers/promises"
 import { promisify } from "node:util"
-import { gunzip, gzip } from "node:zlib"
+import { createGzip, gunzip } from "node:zlib"
 import { JournalError } from "../JournalError.ts"
 import { type Folder, readIfPresent, syncFolder, writeWhole } from "./Folder.ts"
 import { type Ending, formatVersion, Index, type IndexedMatch, LaterEndings } from "./format.ts"
-import { lastTime, pieces, readHeader, scan, wholeLength } from "./scan.ts"
+import { lastTime, piecesOfFile, readHeader, scan, wholeLength } from "./scan.ts"
 
 const MiB = 1024 * 1024
 
-/** Zlib works on the thread pool, and comes back to the event loop once per chunk. */
-const compress = (contents: Uint8Array | string): Promise<Buffer> =>
-  promisify(gzip)(contents, { level: 1, chunkSize: MiB })
+/** A chunk at a time: on a node with one core, the thread pool's work holds moves up for as long as it lasts. */
+const writeCompressed = (path: string, contents: AsyncIterable<Uint8Array> | ReadonlyArray<string>): Promise<void> =>
+  pipeline(contents, createGzip({ level: 1, chunkSize: 64 * 1024 }), (bytes) => writeWhole(path, bytes))
 
 /** A gzip file ends with its inflated size. Inflating into one chunk of that size saves a copy, and half the time. */
 const inflate = async (bytes: Buffer): Promise<Buffer> =>
@@ -64,10 +66,15 @@ export interface Summary {
 }
 
 /** Which matches start and end in a segment. It gives way to the event loop as it goes. */
-export const summarise = async (bytes: Buffer, segment: number): Promise<Summary> => {
+export const summarise = async (
+  pieces: Iterable<Buffer> | AsyncIterable<Buffer>,
+  segment: number
+): Promise<Summary> => {
+  let until = 0
   const matches = new Map<string, IndexedMatch>()
   const earlier = new Map<number, Record<string, Ending>>()
-  for (const piece of pieces(bytes)) {
+  for await (const piece of pieces) {
+    until = lastTime(piece) || until
     scan(piece, { subjects: [0], kinds: ["start", "end"] }, (record, at) => {
       if (record[1] === "start") matches.set(record[2].id, { ...record[2], at, segment })
       if (record[1] !== "end") return
@@ -79,22 +86,21 @@ export const summarise = async (bytes: Buffer, segment: number): Promise<Summary
     })
     await nextTick()
   }
-  return { until: lastTime(bytes), matches: [...matches.values()], earlier }
+  return { until, matches: [...matches.values()], earlier }
 }
 
 /** Every step can be done again, and the plain file goes last, so a crash at any point costs only the work. */
 export const archive = async (folder: Folder, segment: number): Promise<void> => {
-  const bytes = await readFile(folder.plain(segment))
-  const { until, matches, earlier } = await summarise(bytes.subarray(0, wholeLength(bytes)), segment)
-  const writeJson = async (path: string, fields: object): Promise<void> =>
-    writeWhole(path, await compress(JSON.stringify({ version: formatVersion, ...fields })))
+  const { until, matches, earlier } = await summarise(piecesOfFile(folder.plain(segment)), segment)
+  const writeJson = (path: string, fields: object): Promise<void> =>
+    writeCompressed(path, [JSON.stringify({ version: formatVersion, ...fields })])
 
   for (const [startedIn, endings] of earlier) {
     const known = await readLaterEndings(folder, startedIn)
     await writeJson(folder.laterEndings(startedIn), { endings: { ...known, ...endings } })
   }
   await writeJson(folder.index(segment), { until, matches })
-  await writeWhole(folder.compressed(segment), await compress(bytes))
+  await writeCompressed(folder.compressed(segment), createReadStream(folder.plain(segment)))
   await syncFolder(folder.archive)
   await rm(folder.plain(segment))
 }

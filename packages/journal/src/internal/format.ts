@@ -31,6 +31,7 @@ const StoredLog = Struct({
 const records = {
   journal: Tuple([Natural, Literal("journal"), Struct({ version: Natural, segment: Natural, next: Natural })]),
   boot: Tuple([Natural, Literal("boot")]),
+  carried: Tuple([Natural, Literal("carried")]),
   start: Tuple([Natural, Literal("start"), Struct({ ...startFields, log: Natural })]),
   end: Tuple([Natural, Literal("end"), Struct({ ...OpenMatch.fields, ...endFields, log: Natural })]),
   log: Tuple([Natural, Literal("log"), StoredLog]),
@@ -90,9 +91,11 @@ export const LaterEndings = Struct({ version: Literal(formatVersion), endings: S
 // oxlint-disable-next-line no-control-regex -- these are the characters that JSON escapes
 const needsWork = new RegExp(`["\\\\\\x00-\\x1f\\ud800-\\udfff]|${Token.prefix}`)
 
-/** A JSON string with its tokens hashed. Most lines need neither escapes nor hashes, and one test shows it. */
-export const quote = (text: string): string =>
-  needsWork.test(text) ? JSON.stringify(Token.conceal(text)) : `"${text}"`
+/** The inside of a JSON string, with its tokens hashed. Most lines need neither escapes nor hashes, and one test shows it. */
+export const escaped = (text: string): string =>
+  needsWork.test(text) ? JSON.stringify(Token.conceal(text)).slice(1, -1) : text
+
+export const quote = (text: string): string => `"${escaped(text)}"`
 
 export const tickPrefix = '[0,"tick",'
 

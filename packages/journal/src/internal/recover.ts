@@ -1,5 +1,5 @@
 import { readFile, rm, truncate } from "node:fs/promises"
-import type { Folder } from "./Folder.ts"
+import { type Folder, readIfPresent } from "./Folder.ts"
 import type { RoomLog } from "./RoomLogs.ts"
 import { readHeader, scan, wholeLength } from "./scan.ts"
 
@@ -8,43 +8,67 @@ export interface Recovered {
   /** 0 if the segment has yet to be begun. */
   readonly size: number
   readonly nextSubject: number
+  /** Whether the segment's checkpoint was finished. */
+  readonly carried: boolean
   readonly logs: ReadonlyArray<RoomLog>
   /** The keys of logs that have lost an entry, and so cannot go on. */
   readonly damaged: ReadonlySet<string>
 }
 
-/** Reads the last segment, and no other, and cuts off what a crash tore. */
+/** What one segment says of the logs that it has a `log` record for. */
+interface Rebuilt {
+  readonly nextSubject: number
+  readonly carried: boolean
+  readonly live: ReadonlyArray<RoomLog>
+  /** The keys of all of them, closed or not. */
+  readonly known: ReadonlySet<string>
+  readonly damaged: ReadonlySet<RoomLog>
+}
+
+/** Reads the last segment, and cuts off what a crash tore. It reads the one before only for an unfinished checkpoint. */
 export const recover = async (folder: Folder): Promise<Recovered> => {
   for (const segment of (await folder.plainSegments()).toReversed()) {
     const path = folder.plain(segment)
     const bytes = await readFile(path)
     const firstFree = bytes.includes("\n") ? readHeader(bytes, path) : 0
     const size = wholeLength(bytes)
-    if (size > 0) {
-      if (size < bytes.length) await truncate(path, size)
-      return { segment, size, ...rebuild(bytes.subarray(0, size), segment, firstFree) }
+    if (size === 0) {
+      // A rotation that never finished its first tick: the segment before it holds everything.
+      await rm(path)
+      continue
     }
-    // A rotation that never finished its checkpoint: the segment before it holds everything.
-    await rm(path)
+    if (size < bytes.length) await truncate(path, size)
+    const last = rebuild(bytes.subarray(0, size), segment)
+    const earlier = last.carried ? undefined : await readIfPresent(folder.plain(segment - 1))
+    const before = earlier && rebuild(earlier.subarray(0, wholeLength(earlier)), segment - 1)
+    const logs = [...(before?.live.filter(({ key }) => !last.known.has(key)) ?? []), ...last.live]
+    const damaged = new Set(
+      logs.filter((log) => last.damaged.has(log) || before?.damaged.has(log)).map(({ key }) => key)
+    )
+    return { segment, size, nextSubject: Math.max(firstFree, last.nextSubject), carried: last.carried, logs, damaged }
   }
   const segment = ((await folder.archivedSegments()).at(-1) ?? 0) + 1
-  return { segment, size: 0, nextSubject: 1, logs: [], damaged: new Set() }
+  return { segment, size: 0, nextSubject: 1, carried: false, logs: [], damaged: new Set() }
 }
 
-const rebuild = (bytes: Buffer, segment: number, firstFree: number): Omit<Recovered, "segment" | "size"> => {
+const rebuild = (bytes: Buffer, segment: number): Rebuilt => {
   const logs = new Map<number, RoomLog>()
-  const damaged = new Set<string>()
-  let nextSubject = firstFree
+  const known = new Set<string>()
+  const damaged = new Set<RoomLog>()
+  let nextSubject = 1
+  let carried = false
 
-  scan(bytes, { kinds: ["open", "log", "done", "start", "end"] }, (record) => {
+  scan(bytes, { kinds: ["open", "log", "done", "start", "end", "carried"] }, (record) => {
     const [subject] = record
     nextSubject = Math.max(nextSubject, subject + 1)
     if (record[1] === "log") {
       const { key, from, match, ...stored } = record[2]
       const snapshot = stored.snapshot === undefined ? undefined : JSON.stringify(stored.snapshot)
       const entries = stored.entries.map((entry) => JSON.stringify(entry))
-      logs.set(subject, { subject, key, epoch: Number.NaN, from, snapshot, entries, match })
+      logs.set(subject, { subject, key, segment, epoch: Number.NaN, from, snapshot, entries, match })
+      known.add(key)
     } else if (record[1] === "done") logs.delete(subject)
+    else if (record[1] === "carried") carried = true
     else if (record[1] === "start" || record[1] === "end") {
       const log = logs.get(record[2].log)
       if (log) log.match = record[1] === "start" ? { id: record[2].id, segment } : undefined
@@ -57,8 +81,8 @@ const rebuild = (bytes: Buffer, segment: number, firstFree: number): Omit<Recove
     if (!log) return
     if (record[1] === "entry" && record[2] === log.from + log.entries.length)
       log.entries.push(JSON.stringify(record[3]))
-    else damaged.add(log.key)
+    else damaged.add(log)
   })
 
-  return { nextSubject, logs: [...logs.values()], damaged }
+  return { nextSubject, carried, live: [...logs.values()], known, damaged }
 }
