@@ -8,7 +8,17 @@
  *     └─ Recovery
  *     Lobby
  */
-import { DynamicSupervisor, GenServer, type HasPid, Otp, type Pid, Process, Registry, Supervisor } from "@croupier/otp"
+import {
+  DynamicSupervisor,
+  GenServer,
+  type HasPid,
+  type Monitor,
+  Otp,
+  type Pid,
+  Process,
+  Registry,
+  Supervisor
+} from "@croupier/otp"
 import type { Journal } from "@croupier/journal"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
@@ -19,8 +29,9 @@ import type { Message } from "./game-server/Keeper.ts"
 import { Directory } from "./lobby/Directory.ts"
 import { Lobby } from "./lobby/Lobby.ts"
 import { MatchStore } from "./MatchStore.ts"
+import type { Delivery, Request } from "./messages.ts"
 import { type Address, addressOf, keyOf } from "./room/Settings.ts"
-import { Rooms } from "./Rooms.ts"
+import { type Link, Rooms } from "./Rooms.ts"
 
 type Needs = Engine | MatchStore | Directory | Otp.Otp
 
@@ -92,6 +103,26 @@ export const children: ReadonlyArray<Supervisor.ChildSpec<HasPid, Needs | Proces
   Lobby.child(undefined, { name: "Lobby" })
 ]
 
+class LocalLink implements Link {
+  readonly #owner: Pid<Delivery>
+  readonly #server: Pid<Message>
+  readonly #monitor: Monitor
+
+  constructor(owner: Pid<Delivery>, server: Pid<Message>) {
+    this.#owner = owner
+    this.#server = server
+    this.#monitor = Process.monitorUnsafe(owner, server)
+  }
+
+  send(request: Request): void {
+    Process.sendUnsafe(this.#server, request._tag === "Attach" ? { ...request, from: this.#owner } : request)
+  }
+
+  close(): void {
+    Process.demonitorUnsafe(this.#monitor)
+  }
+}
+
 export const make: Effect.Effect<Rooms["Service"], never, Needs> = Effect.gen(function* () {
   const directory = yield* Directory
   const provided = Effect.provideContext(yield* Effect.context<Needs>())
@@ -102,14 +133,7 @@ export const make: Effect.Effect<Rooms["Service"], never, Needs> = Effect.gen(fu
 
   return Rooms.of({
     connect: (address, owner) =>
-      Effect.map(persistently(findOrStart(address)), (server) => {
-        const monitor = Process.monitorUnsafe(owner, server)
-        return {
-          send: (request) =>
-            void Process.sendUnsafe(server, request._tag === "Attach" ? { ...request, from: owner } : request),
-          close: () => Process.demonitorUnsafe(monitor)
-        }
-      }),
+      Effect.map(persistently(findOrStart(address)), (server) => new LocalLink(owner, server)),
     apply: (application) => persistently(lobby.assign(application)),
     settle: (member) => persistently(lobby.settle(member)),
     list,

@@ -1,5 +1,5 @@
 export * as Entry from "./room/Entry.ts"
-export { dialectLines, nativeLines, notJson, type Reader } from "./protocols/lines.ts"
+export { notJson } from "./protocols/lines.ts"
 export { type Ending, reduce, type Transition } from "./room/reduce.ts"
 export * as Room from "./room/Room.ts"
 export * as Settings from "./room/Settings.ts"

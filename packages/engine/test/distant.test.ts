@@ -21,7 +21,7 @@ const throughJson = Layer.effect(
     ...rooms,
     connect: (address, owner) =>
       Effect.map(rooms.connect(address, owner), (link) => ({
-        ...link,
+        close: () => link.close(),
         send: (request) => link.send(JSON.parse(JSON.stringify(request)))
       }))
   }))

@@ -14,7 +14,7 @@ it("gives back the time that a move spent on a link that was lost", async () => 
       ...rooms,
       connect: (address, owner) =>
         Effect.map(rooms.connect(address, owner), (link) => ({
-          ...link,
+          close: () => link.close(),
           send(request) {
             if (!swallow) return link.send(request)
             swallow = false

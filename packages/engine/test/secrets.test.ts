@@ -10,7 +10,8 @@ it("logs no hand when a GameServer or a Player crashes", async () => {
   const first = await node.join("a", "fragile r")
   await node.join("b", "fragile r")
   await first.until("YOUR MOVE")
-  const garbled = { _tag: "Delivery", updates: [null, { view: { hand: "PRINCESS" } }] }
+  const member = node.processes("player:")[0].state.membership.id
+  const garbled = { _tag: "Delivery", member, updates: [null, { view: { hand: "PRINCESS" } }] }
   Process.sendUnsafe(node.processes("player:")[0], garbled)
   await first.toEnd()
   Process.sendUnsafe(node.processes("fragile/r")[0], null)

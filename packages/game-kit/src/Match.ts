@@ -5,6 +5,7 @@
  */
 import * as Result from "effect/Result"
 import * as Game from "./Game.ts"
+import { appended, none } from "./lists.ts"
 import * as Random from "./Random.ts"
 
 /** With the inputs, all that is needed to play a match again. */
@@ -76,7 +77,7 @@ class Table<Event> implements Game.Turn<Event> {
   readonly players: ReadonlyArray<string>
   readonly random: Random.Random
   readonly randomFor: (label: string) => Random.Random
-  readonly events: Array<Addressed<Event>> = []
+  events: ReadonlyArray<Addressed<Event>> = none
   promptsAll = false
 
   constructor({ seed, players, inputs }: Match, seat: Game.Seat, timedOut = false) {
@@ -88,7 +89,7 @@ class Table<Event> implements Game.Turn<Event> {
   }
 
   readonly emit = (event: Event, to?: Game.Seat | ReadonlyArray<Game.Seat>): void => {
-    this.events.push({ event, to: typeof to === "number" ? [to] : (to ?? null) })
+    this.events = appended(this.events, { event, to: typeof to === "number" ? [to] : (to ?? null) })
   }
 
   readonly promptAgain = (): void => {
@@ -128,7 +129,7 @@ const settle = <State, Event>(
   const { seed, players } = before
   const inputs = before.inputs + 1
   const turns: Array<number | null> = players.map(() => null)
-  const prompted: Array<Game.Seat> = []
+  let prompted: ReadonlyArray<Game.Seat> = none
   const match = { seed, players, state, inputs, turns, out, ending: forced }
   match.ending ??= endingOf(game, match)
   if (match.ending === null) {
@@ -140,7 +141,7 @@ const settle = <State, Event>(
       if (turns[seat] !== null) continue
       const running = table.promptsAll || seat === table.seat ? null : (before.turns[seat] ?? null)
       turns[seat] = running ?? inputs
-      if (running === null) prompted.push(seat)
+      if (running === null) prompted = appended(prompted, seat)
     }
   }
   return { _tag: "Step", match, events: table.events, prompted }
@@ -216,8 +217,11 @@ export const due = (match: Match): ReadonlyArray<Game.Seat> =>
 export const reaches = ({ to }: Addressed, seat: Game.Seat | null): boolean =>
   to === null || (seat !== null && to.includes(seat))
 
-export const eventsFor = <Event>(step: Step<unknown, Event>, seat: Game.Seat | null): ReadonlyArray<Event> =>
-  step.events.filter((addressed) => reaches(addressed, seat)).map(({ event }) => event)
+export const eventsFor = <Event>(step: Step<unknown, Event>, seat: Game.Seat | null): ReadonlyArray<Event> => {
+  let events: ReadonlyArray<Event> = none
+  for (const addressed of step.events) if (reaches(addressed, seat)) events = appended(events, addressed.event)
+  return events
+}
 
 /** A seat's moves as they are spelt on the wire: none unless it is due, and `undefined` if the game lists none. */
 export const legal = (game: Game.Any, match: Match, seat: Game.Seat): ReadonlyArray<string> | undefined =>

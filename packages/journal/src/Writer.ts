@@ -27,6 +27,8 @@ export interface Connection {
   blank(count: number): void
   /** Records a line, given without its LF, and passes it to the sink once it is on file. */
   send(line: string): void
+  /** Sends a line of a verb, a space and what `JSON.stringify` gave. It is stored without being escaped again. */
+  sendJson(verb: string, json: string): void
   /** Records why the last line received was refused. Call it before sending the error. */
   refused(reason: string): void
   /** Records that the last line received came `ms` after its deadline. */

@@ -123,3 +123,21 @@ it("writes and speaks what is pending when it is closed", async () => {
   expect(heard).toEqual(["goodbye\n"])
   expect(segmentText(data)).toContain("goodbye")
 })
+
+it("stores a line's JSON as a value, and gives the line back as it was sent", async () => {
+  const data = temporaryFolder()
+  const { journal } = await open(data)
+  const tapped: Array<string> = []
+  const { connection, heard } = client(journal)
+  await flushed(journal)
+  journal.tap(({ text }) => tapped.push(text))
+  const token = Token.make()
+  const values = [null, { 2: 1e21, b: 'Zoë\n"\ud800\u2028', 1: [] }, `\t${token.slice(1)}`, { token }]
+  const lines = values.map((value) => `YOUR MOVE ${JSON.stringify(value)}`)
+  for (const value of values) connection.sendJson("YOUR MOVE", JSON.stringify(value))
+  await flushed(journal)
+  expect(heard).toEqual([`${lines.join("\n")}\n`])
+  expect(tapped).toEqual(lines.map(Token.conceal))
+  expect(recordsIn(data)[2]).toEqual([connection.id, "out", "YOUR MOVE", values[1]])
+  expect(segmentText(data)).not.toContain(token)
+})

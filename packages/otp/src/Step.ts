@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import type { Call } from "./internal/call.ts"
+import type { Call, Outcome } from "./internal/call.ts"
 import { currentActor } from "./internal/context.ts"
 import * as internal from "./internal/step.ts"
 import type { Then } from "./internal/step.ts"
@@ -29,8 +29,12 @@ export interface Deferred<out Reply, out Failure, out Result> {
   readonly [DeferredVariance]: readonly [Reply, Failure, Result]
 }
 
-const step = (...parts: ConstructorParameters<typeof internal.Step>): Step<never> =>
-  new internal.Step(...parts) as unknown as Step<never>
+const step = (
+  state: unknown,
+  answer: Outcome | undefined,
+  then: Then<unknown> | undefined,
+  stop: Reason | undefined
+): Step<never> => new internal.Step(state, answer, then, stop) as unknown as Step<never>
 
 /** Carries on with a new state. */
 export const next = <State, const Continue = never>(

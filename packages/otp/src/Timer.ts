@@ -18,13 +18,25 @@ export interface Timer {
   readonly [TimerBrand]: true
 }
 
+declare const InterrupterBrand: unique symbol
+
+/** A timer that interrupts a fiber. */
+export interface Interrupter extends Timer {
+  readonly [InterrupterBrand]: true
+}
+
 interface Alarm extends Timer {}
+interface InterruptAlarm extends Interrupter {}
 
 abstract class Alarm extends Tie {
   /** Ties the timer to `owner`, whose end cancels it. */
   start(owner: Actor | undefined, millis: number): this {
     if (owner?.alive !== false) this.hold(owner, millis)
     return this
+  }
+
+  get left(): number | false {
+    return this.phase !== "idle" && this.runtime.deadlines.remaining(this)
   }
 
   targetExited(): void {}
@@ -53,21 +65,44 @@ class MessageAlarm extends Alarm {
 
 class InterruptAlarm extends Alarm {
   declare private readonly fiber: AnyFiber
+  /** When it is due, if it has been put off. It stays where it is in the deadline list until that time comes. */
+  declare private putOffTo: number
 
   constructor(runtime: Runtime, fiber: AnyFiber) {
     super(runtime)
     this.fiber = fiber
+    this.putOffTo = -Infinity
   }
 
-  // It keeps its place on the owner until the interrupt has run, so that cancelling still stops it.
+  override get left(): number | false {
+    if (this.target === undefined || this.putOffTo === -Infinity) return super.left
+    return Math.max(0, Math.ceil(this.putOffTo - this.runtime.deadlines.now()))
+  }
+
+  restart(millis: number): void {
+    if (this.target === undefined) return
+    const { deadlines } = this.runtime
+    this.putOffTo = millis === Infinity ? millis : deadlines.now() + millis
+    if (millis === Infinity || (this.phase === "stamped" && this.putOffTo >= this.at)) return
+    deadlines.disarm(this)
+    this.arm(millis)
+  }
+
+  // It keeps its place on the owner until the interrupt has run, so that cancelling or restarting still stops it.
   fire(): void {
-    this.runtime.queue.push(this)
+    if (this.putOffTo <= this.at) this.runtime.queue.push(this)
+    else if (this.putOffTo !== Infinity) this.arm(Math.max(0, this.putOffTo - this.runtime.deadlines.now()))
   }
 
   run(): void {
-    if (this.target === undefined) return
+    if (this.target === undefined || this.phase !== "idle" || this.putOffTo === Infinity) return
     this.release()
     this.fiber.interruptUnsafe()
+  }
+
+  private arm(millis: number): void {
+    this.putOffTo = -Infinity
+    this.runtime.deadlines.arm(this, millis)
   }
 }
 
@@ -129,16 +164,20 @@ export const interruptAfterUnsafe = (
   owner: HasPid,
   fiber: Fiber.Fiber<unknown, unknown>,
   delay: Duration.Input
-): Timer => {
+): Interrupter => {
   const actor = actorOf(owner)
   return new InterruptAlarm(actor.runtime, fiber).start(actor, toMillis(delay))
 }
 
+/**
+ * Gives an interrupt a new delay, counted from now. `Infinity` holds it until the next restart. It costs less than
+ * cancelling and setting another, and does nothing once the interrupt has happened or been cancelled.
+ */
+export const restartUnsafe = (timer: Interrupter, delay: Duration.Input): void =>
+  (timer as InterruptAlarm).restart(toMillis(delay))
+
 /** The milliseconds left, or false if the timer has fired or been cancelled. */
-export const readUnsafe = (timer: Timer): number | false => {
-  const alarm = timer as Alarm
-  return alarm.phase !== "idle" && alarm.runtime.deadlines.remaining(alarm)
-}
+export const readUnsafe = (timer: Timer): number | false => (timer as Alarm).left
 
 export const read = (timer: Timer): Effect.Effect<number | false> => Effect.sync(() => readUnsafe(timer))
 

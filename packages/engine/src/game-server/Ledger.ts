@@ -1,5 +1,6 @@
 /** A room's state and its one way to change: work out everything that follows from an entry, commit it, then tell. */
 import { type Game, Random } from "@croupier/game-kit"
+import { appended, none } from "@croupier/game-kit/lists"
 import * as Effect from "effect/Effect"
 import type { Engine } from "../Engine.ts"
 import type { Directory } from "../lobby/Directory.ts"
@@ -13,7 +14,7 @@ import type { Bots } from "./Bots.ts"
 import * as decide from "./decide.ts"
 import { describeThrown } from "./describeThrown.ts"
 import { type Mark, markOf, recordOf } from "./log.ts"
-import { appended, left, news, type Parcel, parcel, type Subscriber, type Subscribers } from "./Subscribers.ts"
+import { left, news, type Parcel, parcel, type Subscriber, type Subscribers } from "./Subscribers.ts"
 
 /** What is left to do before the next message: nothing, as on the path of a move, or an Effect. */
 export type Work = Effect.Effect<void> | undefined
@@ -40,6 +41,7 @@ interface Plan {
   readonly transitions: ReadonlyArray<Transition>
   readonly records: ReadonlyArray<StoreRecord>
   readonly parcels: ReadonlyArray<Parcel>
+  readonly room: Room.Room
 }
 
 const fault = refusal("internal", "The game's rules failed, and nothing has changed")
@@ -91,9 +93,8 @@ export class Ledger {
       return this.#failed(entry, asker, defect)
     }
     if ("code" in plan) return this.#refused(entry, asker, plan)
-    const stored = store.append(key, this.#epoch, plan.records, plan.transitions.at(-1)!.room)
-    if (typeof stored === "boolean") return this.#publish(plan, stored)
-    return Effect.flatMap(stored, (committed) => run(() => this.#publish(plan, committed)))
+    const stored = store.append(key, this.#epoch, plan.records, plan.room)
+    return typeof stored === "boolean" ? this.#publish(plan, stored) : this.#publishLater(plan, stored)
   }
 
   /** Answers a command that changes nothing. A member whose first command is refused is no member. */
@@ -111,8 +112,8 @@ export class Ledger {
   /** All of the game's code runs here, before anything is committed, so that a throw leaves no trace. */
   #plan(first: Entry, asker: Asker | undefined): Plan | Refusal {
     const { game, subscribers } = this.#around
-    let transitions: Array<Transition> = []
-    let records: Array<StoreRecord> = []
+    let transitions: ReadonlyArray<Transition> = none
+    let records: ReadonlyArray<StoreRecord> = none
     let mark = this.#mark
     let { room } = this
     const opens = this.seq === 0 && first.t !== "open"
@@ -125,14 +126,14 @@ export class Ledger {
       room = transition.room
       entry = opens && entry.t === "open" ? first : this.#sequel(transition)
     }
-    let parcels: Array<Parcel> = []
+    let parcels: ReadonlyArray<Parcel> = none
     for (const subscriber of subscribers.list) {
       const answer: Answer | undefined =
         subscriber === asker?.subscriber ? { id: asker.id, seat: subscriber.seat, refusal: undefined } : undefined
       const made = news(game, subscriber, transitions, answer)
       if (made) parcels = appended(parcels, made)
     }
-    return { transitions, records, parcels }
+    return { transitions, records, parcels, room }
   }
 
   /** The entry that must follow at once, if there is one. */
@@ -163,6 +164,10 @@ export class Ledger {
     for (const made of parcels) subscribers.send(made)
     if (this.room.closed) return this.mustering ? undefined : this.release()
     return this.room.settings.bots === null ? undefined : bots.prompt(this.room)
+  }
+
+  #publishLater(plan: Plan, stored: Effect.Effect<boolean>): Work {
+    return Effect.flatMap(stored, (committed) => run(() => this.#publish(plan, committed)))
   }
 
   #refused(entry: Entry, asker: Asker | undefined, refused: Refusal): Work {

@@ -1,5 +1,6 @@
 /** Who is attached to a room, and what each is sent. */
 import type { Game } from "@croupier/game-kit"
+import { appended, none } from "@croupier/game-kit/lists"
 import { type Monitor, type Pid, Process } from "@croupier/otp"
 import type { Answer, Attach, Delivery, Gone } from "../messages.ts"
 import type { Transition } from "../room/reduce.ts"
@@ -15,6 +16,8 @@ export interface Subscriber extends Update.Audience {
   readonly pid: Pid<Delivery>
   readonly hosts: boolean
   readonly relayed: boolean
+  /** Set once it is added. */
+  monitor: Monitor | undefined
 }
 
 export interface Parcel {
@@ -28,18 +31,16 @@ export const subscriber = ({ member, from, views, intent, relayed }: Attaching, 
   seat,
   views,
   hosts: intent._tag === "Host",
-  relayed: relayed === true
+  relayed: relayed === true,
+  monitor: undefined
 })
 
 export const parcel = (
   to: Subscriber,
   answer: Answer | undefined,
-  updates: ReadonlyArray<Update.Update> = [],
+  updates: ReadonlyArray<Update.Update> = none,
   gone: Gone | undefined = undefined
 ): Parcel => ({ to, delivery: { _tag: "Delivery", member: to.member, answer, updates, gone } })
-
-/** On the path of a move these lists have one item, and `push` would make room for seventeen. */
-export const appended = <A>(list: Array<A>, item: A): Array<A> => (list.length === 0 ? [item] : (list.push(item), list))
 
 export const left: Gone = { why: "left", reason: "left the room" }
 const replaced: Gone = { why: "replaced", reason: "the seat was resumed on another connection" }
@@ -60,7 +61,7 @@ export const news = (
   transitions: ReadonlyArray<Transition>,
   answer: Answer | undefined
 ): Parcel | undefined => {
-  let updates: Array<Update.Update> = []
+  let updates: ReadonlyArray<Update.Update> = none
   let gone: Gone | undefined
   for (const transition of transitions) {
     const { entry, room, before } = transition
@@ -79,8 +80,8 @@ export const news = (
 
 export class Subscribers {
   readonly #self: Pid
-  readonly #all = new Map<string, { readonly subscriber: Subscriber; readonly monitor: Monitor }>()
-  list: ReadonlyArray<Subscriber> = []
+  /** Seats come first, so finding a mover takes no longer among many spectators. */
+  list: ReadonlyArray<Subscriber> = none
 
   constructor(self: Pid) {
     this.#self = self
@@ -95,25 +96,26 @@ export class Subscribers {
   }
 
   get(member: string): Subscriber | undefined {
-    return this.#all.get(member)?.subscriber
+    for (const subscriber of this.list) if (subscriber.member === member) return subscriber
+    return undefined
   }
 
   watchedBy(monitor: Monitor): Subscriber | undefined {
-    return [...this.#all.values()].find((entry) => entry.monitor === monitor)?.subscriber
+    return this.list.find((subscriber) => subscriber.monitor === monitor)
   }
 
   add(subscriber: Subscriber): void {
     this.remove(subscriber.member)
-    this.#all.set(subscriber.member, { subscriber, monitor: Process.monitorUnsafe(this.#self, subscriber.pid) })
-    this.list = this.list.concat(subscriber)
+    subscriber.monitor = Process.monitorUnsafe(this.#self, subscriber.pid)
+    const spectator = subscriber.seat === null ? -1 : this.list.findIndex(({ seat }) => seat === null)
+    this.list = this.list.toSpliced(spectator < 0 ? this.list.length : spectator, 0, subscriber)
   }
 
   remove(member: string): void {
-    const entry = this.#all.get(member)
-    if (entry === undefined) return
-    Process.demonitorUnsafe(entry.monitor)
-    this.#all.delete(member)
-    this.list = this.list.filter((subscriber) => subscriber !== entry.subscriber)
+    const leaving = this.get(member)
+    if (leaving === undefined) return
+    Process.demonitorUnsafe(leaving.monitor!)
+    this.list = this.list.filter((subscriber) => subscriber !== leaving)
   }
 
   send({ to, delivery }: Parcel): void {

@@ -18,14 +18,11 @@ export interface Mark {
 export const markOf = ({ seq, room }: Transition): Mark | undefined =>
   (seq + 1) % stretch === 0 ? { from: seq + 1, room } : undefined
 
-/**
- * Nearly every entry is a move, and the store keeps its text in memory. `join` gives one flat string, where
- * `JSON.stringify` and `+` give a chain of pieces of twice the size.
- */
+/** Nearly every entry is a move, and `JSON.stringify` takes several times as long over an object's keys. */
 const encode = (entry: Entry): string => {
   if (entry.t !== "move") return JSON.stringify(entry)
   const { at, seat, command, move } = entry
-  return [`{"t":"move","at":${at},"seat":${seat},"command":${command}`, `"move":${JSON.stringify(move)}}`].join(",")
+  return `{"t":"move","at":${at},"seat":${seat},"command":${command},"move":${JSON.stringify(move)}}`
 }
 
 /** `mark` is the latest before this transition. */

@@ -3,7 +3,7 @@ import type { Dialect, Game } from "@croupier/game-kit"
 import { Token } from "@croupier/journal"
 import * as Result from "effect/Result"
 import { parseCommand } from "../protocols/commands.ts"
-import { dialectLines, nativeLines, type Reader } from "../protocols/lines.ts"
+import { type Reader, sayInDialect, sayNative, transcript } from "../protocols/lines.ts"
 import type { Update } from "../room/Update.ts"
 
 /** A line that is owed to a seat, in each form that it may take. */
@@ -44,8 +44,8 @@ export const native = (game: Game.Any): Wire => ({
   isFarewell: (line) => line.startsWith('OVER {"match":"","winners":[],'),
   isAnswer: (line) => /^(?:OK|ERROR)\b/.test(line),
   owed: (update, reader) => {
-    const basic = nativeLines(game, update, reader, false)
-    return nativeLines(game, update, reader, true).map((line) => ({
+    const basic = transcript((to) => sayNative(to, game, update, reader, false))
+    return transcript((to) => sayNative(to, game, update, reader, true)).map((line) => ({
       forms: (isDetail(line) ? [line] : [basic.shift()!, line]).map(Token.conceal),
       optional: isDetail(line)
     }))
@@ -62,5 +62,8 @@ export const ofDialect = (dialect: Dialect.Dialect): Wire => ({
   isAnswer: (line) => dialect.accepted.includes(line) || dialect.refused.includes(line),
   isFarewell: () => false,
   owed: (update, reader) =>
-    dialectLines(dialect, update, reader).map((line) => ({ forms: [Token.conceal(line)], optional: false }))
+    transcript((to) => sayInDialect(to, dialect, update, reader)).map((line) => ({
+      forms: [Token.conceal(line)],
+      optional: false
+    }))
 })

@@ -94,19 +94,22 @@ export class Membership {
 
   /** Gives an Effect when the owner has to wait for something. */
   handle(message: RoomMessage | Down): Effect.Effect<void> | void {
-    if (this.over || ("member" in message && message.member !== this.id)) return
+    if (this.over) return
     switch (message._tag) {
       case "Delivery":
-        return this.#receive(message)
+        return message.member === this.id ? this.#receive(message) : undefined
       case "Interrupted":
         return void (this.overdue ||= this.clock.expired())
       case "Dial":
+        if (message.member !== this.id) return
         return Effect.map(this.#owner.rooms.connect(this.address, this.#owner.self), (link) => {
           this.#link = link
           link.send({ _tag: "Attach", member: this.id, intent: this.#intent, views: this.#views, after: this.#after })
         })
-      default:
-        return this.#lose(message._tag === "Lost" ? message.since : undefined)
+      case "Lost":
+        return message.member === this.id ? this.#lose(message.since) : undefined
+      case "Down":
+        return this.#lose(undefined)
     }
   }
 
@@ -173,7 +176,7 @@ export class Membership {
     this.over = true
     this.overdue = false
     this.due = undefined
-    this.clock.stop()
+    this.clock.discard()
     this.#link?.close()
     if (gone === undefined) return
     const answered = this.#answered

@@ -1,7 +1,6 @@
 /** A seat's move clock. One fiber waits for the move, and the runtime's deadline list interrupts it when time is up. */
 import { type Pid, Process, Timer } from "@croupier/otp"
 import * as Effect from "effect/Effect"
-import type * as Fiber from "effect/Fiber"
 import type { Engine } from "../Engine.ts"
 
 export interface Interrupted {
@@ -16,9 +15,8 @@ export class MoveClock {
   #state: "stopped" | "starting" | "running" | "suspended" = "stopped"
   #millis = 0
   #outages = 0
-  /** It outlives any number of punctual moves, and is replaced only after an interrupt. */
-  #waiting: Fiber.Fiber<never> | undefined = undefined
-  #timer: Timer.Timer | undefined = undefined
+  /** With the fiber that it is aimed at, it outlives any number of punctual moves, and is replaced once it has struck. */
+  #interrupt: Timer.Interrupter | undefined = undefined
 
   constructor(engine: Engine["Service"], self: Pid<Interrupted>) {
     this.#engine = engine
@@ -34,15 +32,21 @@ export class MoveClock {
   }
 
   stop(): void {
-    if (this.#timer) Timer.cancelUnsafe(this.#timer)
-    this.#timer = undefined
+    if (this.#state === "running" && this.#interrupt) Timer.restartUnsafe(this.#interrupt, Infinity)
+    this.#state = "stopped"
+  }
+
+  /** Stops it for good. */
+  discard(): void {
+    if (this.#interrupt) Timer.cancelUnsafe(this.#interrupt)
+    this.#interrupt = undefined
     this.#state = "stopped"
   }
 
   /** For as long as the room is out of reach. */
   suspend(): void {
     if (this.#state === "stopped") return
-    if (this.#timer) this.#millis = Timer.readUnsafe(this.#timer) || 0
+    if (this.#state === "running") this.#millis = (this.#interrupt && Timer.readUnsafe(this.#interrupt)) || 0
     this.stop()
     this.#state = "suspended"
   }
@@ -68,7 +72,7 @@ export class MoveClock {
   /** Whether an `Interrupted` message means that the seat's time is up. */
   expired(): boolean {
     // A fiber that is waiting again belongs to a later prompt than the message does.
-    if (this.#state !== "running" || this.#waiting !== undefined) return false
+    if (this.#state !== "running" || this.#interrupt !== undefined) return false
     const { journal, outages } = this.#engine
     this.stop()
     if (!journal.holding && outages === this.#outages) return true
@@ -82,15 +86,16 @@ export class MoveClock {
     this.#state = "running"
     this.#outages = this.#engine.outages
     this.deadline = this.#engine.now() + this.#millis
-    this.#timer = Timer.interruptAfterUnsafe(this.#self, (this.#waiting ??= this.#wait()), this.#millis)
+    if (this.#interrupt) Timer.restartUnsafe(this.#interrupt, this.#millis)
+    else this.#interrupt = this.#wait()
   }
 
-  #wait(): Fiber.Fiber<never> {
+  #wait(): Timer.Interrupter {
     const fiber = Effect.runFork(Effect.never)
     fiber.addObserver(() => {
-      this.#waiting = undefined
+      this.#interrupt = undefined
       Process.sendUnsafe(this.#self, { _tag: "Interrupted" })
     })
-    return fiber
+    return Timer.interruptAfterUnsafe(this.#self, fiber, this.#millis)
   }
 }

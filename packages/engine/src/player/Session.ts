@@ -4,6 +4,7 @@ import { type Down, type Pid, Process, Timer } from "@croupier/otp"
 import type { Connection } from "@croupier/tcp"
 import type * as Effect from "effect/Effect"
 import type { Gone } from "../messages.ts"
+import { sayAll } from "../protocols/lines.ts"
 import type { Update } from "../room/Update.ts"
 import { Member, type MemberMessage, type Services } from "./Member.ts"
 import type { Answered } from "./Membership.ts"
@@ -33,6 +34,26 @@ const loginMillis = 30_000
 const readable: Notice = { _tag: "Readable" }
 const nothing = (): void => {}
 
+/** Where the journal sends a connection's lines once they are on file. */
+class Outlet implements Journal.Sink {
+  readonly #connection: Connection.Connection
+  readonly #player: Pid<Notice>
+
+  constructor(connection: Connection.Connection, player: Pid<Notice>) {
+    this.#connection = connection
+    this.#player = player
+  }
+
+  write(text: string): void {
+    this.#connection.write(text)
+  }
+
+  end(): void {
+    this.#connection.end()
+    Process.sendUnsafe(this.#player, { _tag: "HungUp" })
+  }
+}
+
 export abstract class Session extends Member {
   declare readonly self: Pid<SessionMessage>
   name: string | undefined = undefined
@@ -60,13 +81,7 @@ export abstract class Session extends Member {
     this.connection = connection
     this.log = engine.journal.connect(
       { port: connection.port, peer: connection.peer, protocol },
-      {
-        write: (text) => connection.write(text),
-        end: () => {
-          connection.end()
-          Process.sendUnsafe(self, { _tag: "HungUp" })
-        }
-      }
+      new Outlet(connection, self)
     )
     connection.onReadable(this.#notify)
   }
@@ -74,7 +89,7 @@ export abstract class Session extends Member {
   abstract greet(): void
   /** Takes a line that is not blank. It must end in `accept` or `refuse`, now or when the room answers. */
   protected abstract line(text: string, wellFormed: boolean): void
-  protected abstract linesFor(update: Update): ReadonlyArray<string>
+  protected abstract tell(update: Update): void
   /** Whether a seat is held for `RESUME` even once its match is over. */
   protected abstract get lingers(): boolean
   /** Called when there is no answer to wait for, ahead of the next line. */
@@ -125,7 +140,7 @@ export abstract class Session extends Member {
     }
     if (seat !== null && update.timedOut === seat) this.log.removed("missed the clock")
     if (update.departed !== undefined && this.membership!.due !== undefined) this.#crossed = true
-    this.say(this.linesFor(update))
+    this.tell(update)
     if (update.ending) this.leaveMatch()
   }
 
@@ -138,7 +153,7 @@ export abstract class Session extends Member {
   abstract override ended(gone: Gone): void
 
   protected say(lines: ReadonlyArray<string>): void {
-    for (const line of lines) this.log.send(line)
+    sayAll(this.log, lines)
   }
 
   protected accept(lines: ReadonlyArray<string>): void {

@@ -7,7 +7,7 @@ import type { Answered } from "../player/Membership.ts"
 import { Session, type Setup } from "../player/Session.ts"
 import * as Settings from "../room/Settings.ts"
 import type { Update } from "../room/Update.ts"
-import { dialectLines } from "./lines.ts"
+import { sayInDialect } from "./lines.ts"
 
 /** A player who is put out for missing the clock is listened to for this long, to record how late its move was. */
 const lateMoveMillis = 1000
@@ -73,8 +73,8 @@ export class DialectSession extends Session {
     this.hangUpAfter(Math.min(lateMoveMillis, this.engine.clock), this.#dismissal)
   }
 
-  protected linesFor(update: Update): ReadonlyArray<string> {
-    return dialectLines(this.#dialect, update, this.membership!)
+  protected tell(update: Update): void {
+    sayInDialect(this.log, this.#dialect, update, this.membership!)
   }
 
   ended({ why, reason }: Gone): void {

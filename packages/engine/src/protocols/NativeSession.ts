@@ -10,7 +10,7 @@ import { Session, type Setup } from "../player/Session.ts"
 import { read, readLevel, type Refusal, refusal } from "../room/Settings.ts"
 import type { Update } from "../room/Update.ts"
 import { type NativeCommand, parseCommand } from "./commands.ts"
-import { nativeLines } from "./lines.ts"
+import { sayNative } from "./lines.ts"
 
 const ok = ["OK"]
 const notSeated = refusal("not-seated", "JOIN a room first")
@@ -55,8 +55,8 @@ export class NativeSession extends Session {
     super.updated(update)
   }
 
-  protected linesFor(update: Update): ReadonlyArray<string> {
-    return nativeLines(this.game!, update, this.membership!, this.#details)
+  protected tell(update: Update): void {
+    sayNative(this.log, this.game!, update, this.membership!, this.#details)
   }
 
   ended({ why, reason }: Gone): void {
@@ -80,7 +80,7 @@ export class NativeSession extends Session {
         return this.#askAsSeat({ _tag: "Move", move: command.move, turn: command.turn })
       case "AGAIN":
         // An usher's room closes after its match, and the usher has the next.
-        if (this.ushered && this.#evicted && !this.stay && this.#joined) return this.#goToRoom(this.#joined)
+        if (this.#joined && this.#evicted && !this.stay) return this.#goToRoom(this.#joined)
         return this.#askAsSeat({ _tag: "Again" })
       case "BOTS": {
         if (this.game === undefined) return notSeated
@@ -108,20 +108,19 @@ export class NativeSession extends Session {
   }
 
   #goToRoom(command: Extract<NativeCommand, { verb: "JOIN" | "WATCH" | "RESUME" }>): Refusal | void {
+    const seated: Answered = (refused) => this.#seated(refused)
     this.#toldOver = false
-    if (command.verb === "RESUME") return this.resume(command.token, this.#seated)
+    if (command.verb === "RESUME") return this.resume(command.token, seated)
     const { name, engine } = this
     if (name === undefined && command.verb === "JOIN") return refusal("not-logged-in", "LOGIN first")
     const game: Game.Any | undefined = engine.games.get(command.game)
     if (game === undefined) return refusal("unknown-game", `The games are ${[...engine.games.keys()].join(", ")}`)
-    if (command.verb === "WATCH") return this.enter(game, command.room, { _tag: "Watch" }, this.#watching)
+    if (command.verb === "WATCH")
+      return this.enter(game, command.room, { _tag: "Watch" }, (refused) => this.#watching(refused))
     const settings = read(game, command.options, engine.clock)
     if (Result.isFailure(settings)) return settings.failure
-    this.#joined = command
-    this.join(
-      { name: name!, game, room: command.room, settings: settings.success, protocol: this.protocol },
-      this.#seated
-    )
+    if (this.ushered) this.#joined = command
+    this.join({ name: name!, game, room: command.room, settings: settings.success, protocol: this.protocol }, seated)
   }
 
   #leave(): Refusal | void {
@@ -143,12 +142,12 @@ export class NativeSession extends Session {
     else this.accept(ok)
   }
 
-  readonly #watching: Answered = (refused) => {
+  #watching(refused: Refusal | undefined): void {
     if (refused === undefined) this.cancelHangUp()
     this.#answer(refused)
   }
 
-  readonly #seated: Answered = (refused) => {
+  #seated(refused: Refusal | undefined): void {
     if (refused) return this.#answer(refused)
     const { address, seat } = this.membership!
     this.cancelHangUp()

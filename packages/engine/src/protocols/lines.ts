@@ -1,6 +1,7 @@
 /** What each protocol says for an update. Pure, so that a replay can work the same lines out again. */
 import type { Protocol } from "@croupier/client"
 import { type Dialect, type Game, Match } from "@croupier/game-kit"
+import type { Connection } from "@croupier/journal"
 import type { Update } from "../room/Update.ts"
 
 export interface Reader {
@@ -9,59 +10,78 @@ export interface Reader {
   readonly prompted: number | undefined
 }
 
+/** Where the lines go. */
+export type Mouth = Pick<Connection, "send" | "sendJson">
+
 // The move is committed by now, so a value or a wording that fails gives way to a note for the game's author.
 
 export const notJson = { error: "The game gave a value that is not JSON; croupier check says which." } as const
 
-const json = (verb: string, value: unknown): string => {
+const json = (value: unknown): string => {
   try {
-    return `${verb} ${JSON.stringify(value) ?? "null"}`
+    return JSON.stringify(value) ?? "null"
   } catch {
-    return json(verb, notJson)
+    return json(notJson)
   }
 }
 
 const caption = (rule: string, words: () => string): string => {
   try {
-    return json("TEXT", words())
+    return json(words())
   } catch {
-    return json("TEXT", `(The game's ${rule} function threw.)`)
+    return json(`(The game's ${rule} function threw.)`)
   }
 }
 
-export const nativeLines = (game: Game.Any, update: Update, reader: Reader, details: boolean): Array<string> => {
+export const sayNative = (to: Mouth, game: Game.Any, update: Update, reader: Reader, details: boolean): void => {
   const { room, players, view, prompt, ending } = update
-  const lines: Array<string> = []
-  if (details && room) lines.push(json("ROOM", room))
+  if (details && room) to.sendJson("ROOM", json(room))
   for (const event of update.events) {
-    if (details) lines.push(caption("narrate", () => Match.narrate(game, event, reader.seat, players)))
-    lines.push(json("EVENT", event))
+    if (details)
+      to.sendJson(
+        "TEXT",
+        caption("narrate", () => Match.narrate(game, event, reader.seat, players))
+      )
+    to.sendJson("EVENT", json(event))
   }
   if (view !== undefined) {
-    if (details && room?.phase !== "waiting")
-      lines.push(caption("render", () => Match.render(game, view, reader.seat, players)))
-    lines.push(json("STATE", view))
+    if (details && room?.phase !== "waiting") {
+      to.sendJson(
+        "TEXT",
+        caption("render", () => Match.render(game, view, reader.seat, players))
+      )
+    }
+    to.sendJson("STATE", json(view))
   }
   if (prompt && prompt.turn !== reader.prompted) {
-    lines.push(
-      json("YOUR MOVE", { legal: prompt.legal, ms: prompt.ms, turn: details ? String(prompt.turn) : undefined })
+    to.sendJson(
+      "YOUR MOVE",
+      json({ legal: prompt.legal, ms: prompt.ms, turn: details ? String(prompt.turn) : undefined })
     )
   }
   if (ending && ending.status !== "abandoned") {
     const winners = ending.winners.map((seat) => players[seat]!)
-    lines.push(json("OVER", { match: ending.match, winners, reason: ending.reason } satisfies Protocol.Outcome))
+    to.sendJson("OVER", json({ match: ending.match, winners, reason: ending.reason } satisfies Protocol.Outcome))
   }
-  return lines
 }
 
-export const dialectLines = (dialect: Dialect.Dialect, update: Update, reader: Reader): Array<string> => {
+export const sayAll = (to: Mouth, lines: Dialect.Lines): void => {
+  for (const line of lines) to.send(line)
+}
+
+export const sayInDialect = (to: Mouth, dialect: Dialect.Dialect, update: Update, reader: Reader): void => {
   const { arrived, departed, prompt } = update
   const seat = reader.seat!
+  if (arrived !== undefined)
+    sayAll(to, arrived === seat ? dialect.seated(seat, update.room!.players) : dialect.joined(arrived))
+  for (const event of update.events) sayAll(to, dialect.event(event, seat, update.players))
+  if (prompt && prompt.turn !== reader.prompted) sayAll(to, dialect.prompt)
+  if (departed !== undefined) sayAll(to, dialect.left(departed))
+}
+
+/** What is said, as text. */
+export const transcript = (say: (to: Mouth) => void): Array<string> => {
   const lines: Array<string> = []
-  if (arrived === seat) lines.push(...dialect.seated(seat, update.room!.players))
-  else if (arrived !== undefined) lines.push(...dialect.joined(arrived))
-  for (const event of update.events) lines.push(...dialect.event(event, seat, update.players))
-  if (prompt && prompt.turn !== reader.prompted) lines.push(...dialect.prompt)
-  if (departed !== undefined) lines.push(...dialect.left(departed))
+  say({ send: (line) => lines.push(line), sendJson: (verb, text) => lines.push(`${verb} ${text}`) })
   return lines
 }

@@ -1,6 +1,7 @@
 /** What one seat, or a spectator, is told of an entry. It is plain JSON, built up from what that seat may know. */
 import type { Protocol } from "@croupier/client"
 import { type Game, Match } from "@croupier/game-kit"
+import { none } from "@croupier/game-kit/lists"
 import type { Ending, Transition } from "./reduce.ts"
 import * as Room from "./Room.ts"
 
@@ -39,8 +40,6 @@ export interface Audience {
   readonly views: boolean
 }
 
-const none: ReadonlyArray<never> = []
-
 const viewOf = (game: Game.Any, room: Room.Room, seat: number | null): unknown =>
   room.match === null ? Match.waitingView(game, Room.names(room), room.rematch) : Match.view(game, room.match, seat)
 
@@ -76,7 +75,7 @@ export const of = (game: Game.Any, transition: Transition, audience: Audience): 
   const { seat, views } = audience
   if (entry.t === "resume" && entry.seat === seat) return current(game, room, seq, audience, entry.at)
 
-  const events = step === undefined || step.events.length === 0 ? none : Match.eventsFor(step, seat)
+  const events = step === undefined ? none : Match.eventsFor(step, seat)
   const clockChanged = seat !== null && (room.due[seat] !== before.due[seat] || entry.t === "strand")
   if (entry.t === "move" && !views && !clockChanged && events.length === 0 && ending === undefined) return undefined
 

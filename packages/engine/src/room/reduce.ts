@@ -100,7 +100,8 @@ const withMatch = (
 /** Takes in what the rules did: the clocks, and the end of the match. */
 const advance = (room: Room.Room, seats: Room.Room["seats"], step: Match.Step, seq: number, at: number): Room.Room => {
   const { match, prompted } = step
-  const due = room.due.map((was, seat) => (Match.isDue(match, seat) ? was : null))
+  const due = room.due.slice()
+  for (let seat = 0; seat < due.length; seat++) if (!Match.isDue(match, seat)) due[seat] = null
   for (const seat of prompted) due[seat] = { turn: seq, deadline: at + room.settings.clock }
   const next = withMatch(room, seats, match, due)
   if (match.ending === null) return next

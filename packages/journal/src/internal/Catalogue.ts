@@ -1,12 +1,12 @@
 import { JournalError } from "../JournalError.ts"
 import { type MatchQuery, type MatchSummary, sameName } from "../Match.ts"
-import { readIndex, readLaterEndings, readSegment, summarise, type Summary } from "./archive.ts"
+import { readIndex, readLaterEndings, readSegment, scanSegment } from "./archive.ts"
 import type { Folder } from "./Folder.ts"
 import type { IndexedMatch } from "./format.ts"
 import { segmentOf } from "./matchId.ts"
-import { pieces } from "./scan.ts"
+import { Summary } from "./Summary.ts"
 
-type Listing = Omit<Summary, "earlier">
+type Listing = Pick<Summary, "until" | "matches">
 
 export const summaryOf = ({ id, game, room, players, at, end }: IndexedMatch): MatchSummary => ({
   id,
@@ -46,7 +46,7 @@ export class Catalogue {
     const recent = new Map<number, Summary>()
     for (let segment = first; ; segment++) {
       const bytes = await readSegment(folder, segment)
-      if (bytes) recent.set(segment, await summarise(pieces(bytes), segment))
+      if (bytes) recent.set(segment, await Summary.scan(bytes, segment))
       else if (!(await folder.plainSegments()).some((later) => later > segment)) {
         return new Catalogue(folder, segment - 1, recent)
       }
@@ -121,6 +121,6 @@ export class Catalogue {
   async #indexOf(segment: number): Promise<Listing> {
     if (segment > this.lastSegment) return { until: 0, matches: [] }
     const index = await readIndex(this.folder, segment)
-    return index ?? summarise(pieces((await readSegment(this.folder, segment)) ?? Buffer.alloc(0)), segment)
+    return index ?? scanSegment(this.folder, segment)
   }
 }

@@ -1,7 +1,7 @@
 import type { Disk } from "../Disk.ts"
 import { messageOf } from "../JournalError.ts"
 import type { Condition, Connection, ConnectionInfo, Sink, Tapped, Writer } from "../Writer.ts"
-import { archive } from "./archive.ts"
+import { archive, scanSegment } from "./archive.ts"
 import { Batch } from "./Batch.ts"
 import { describe } from "./describe.ts"
 import type { Folder } from "./Folder.ts"
@@ -13,6 +13,7 @@ import type { Recovered } from "./recover.ts"
 import { RoomLogs } from "./RoomLogs.ts"
 import { scan } from "./scan.ts"
 import { SegmentFile } from "./SegmentFile.ts"
+import { Summary } from "./Summary.ts"
 
 export interface Settings {
   readonly folder: Folder
@@ -40,6 +41,9 @@ export class FileWriter implements Writer {
   readonly #file: SegmentFile
   readonly #health: Health
   readonly #taps = new Set<(record: Tapped) => void>()
+  /** Of the finished segments that this run wrote from their first byte, until they are archived. */
+  readonly #summaries = new Map<number, Summary>()
+  readonly #inherited: number | undefined
   #rotateAt: number
   #closed = false
   #syncing: Promise<void> | undefined
@@ -52,11 +56,12 @@ export class FileWriter implements Writer {
     const flush = (): void => this.#flush()
     this.#settings = settings
     this.#rotateAt = settings.segmentBytes
-    this.#batch = new Batch(recovered.nextSubject, settings.now, () => setImmediate(flush))
+    this.#inherited = recovered.size > 0 ? recovered.segment : undefined
+    this.#batch = new Batch(recovered.segment, recovered.nextSubject, settings.now, () => setImmediate(flush))
     this.#gate = new Gate(this.#batch)
     this.#health = new Health(settings.folder.data, settings.report)
     this.#file = new SegmentFile(settings.folder, settings.disk, recovered.segment, recovered.size)
-    this.logs = new RoomLogs(recovered.logs, this.#batch, () => this.#file.segment)
+    this.logs = new RoomLogs(recovered.logs, this.#batch)
 
     if (recovered.size === 0) this.#file.enqueue(encodeHeader(recovered.segment, recovered.nextSubject))
     this.#batch.add('[0,"boot"]\n')
@@ -200,6 +205,9 @@ export class FileWriter implements Writer {
       this.#rotateAt = this.#file.size + segmentBytes / 8
       return report("Warn", `The journal cannot begin a new segment (${messageOf(error)}), and goes on with the last.`)
     }
+    const { summary } = this.#batch
+    if (summary.segment !== this.#inherited) this.#summaries.set(summary.segment, summary)
+    this.#batch.summary = new Summary(this.#file.segment)
     this.#rotateAt = segmentBytes
     this.logs.beginCheckpoint()
     this.#drain()
@@ -218,10 +226,14 @@ export class FileWriter implements Writer {
     if (below === this.#archivedBelow) return
     try {
       for (const segment of await folder.plainSegments()) {
-        if (segment < below && !this.#closed) await archive(folder, segment)
+        if (segment >= below || this.#closed) break
+        await archive(folder, this.#summaries.get(segment) ?? (await scanSegment(folder, segment)))
+        this.#summaries.delete(segment)
       }
       this.#archivedBelow = below
     } catch (error) {
+      // They would pile up for as long as it fails, and a scan says the same.
+      this.#summaries.clear()
       this.#roundsUntilArchive = roundsBetweenArchiveRetries
       report("Warn", `The journal cannot compress a segment (${messageOf(error)}), and will try again.`)
     }

@@ -1,3 +1,4 @@
+import * as Token from "../Token.ts"
 import type { Connection, ConnectionInfo, Sink } from "../Writer.ts"
 import type { Batch } from "./Batch.ts"
 import { escaped, quote } from "./format.ts"
@@ -53,7 +54,8 @@ export class Gate {
 class GatedConnection implements Connection {
   readonly id: number
   readonly #gate: Gate
-  readonly #info: ConnectionInfo
+  readonly #protocol: string
+  readonly #peer: string
   readonly #in: string
   readonly #out: string
   #sink: Sink | undefined
@@ -67,7 +69,8 @@ class GatedConnection implements Connection {
   constructor(gate: Gate, info: ConnectionInfo, sink: Sink) {
     this.id = gate.batch.nextSubject++
     this.#gate = gate
-    this.#info = info
+    this.#protocol = info.protocol
+    this.#peer = info.peer
     this.#sink = sink
     this.#in = `[${this.id},"in","`
     this.#out = `[${this.id},"out","`
@@ -80,10 +83,14 @@ class GatedConnection implements Connection {
   }
 
   send(line: string): void {
-    if (!this.#admits()) return
-    this.#gate.batch.add(this.#out + escaped(line) + '"]\n')
-    if (this.#held === "") this.#gate.speaking.push(this)
-    this.#held += `${line}\n`
+    this.#hold(this.#out + escaped(line) + '"]\n', line)
+  }
+
+  sendJson(verb: string, json: string): void {
+    const line = `${verb} ${json}`
+    // Hashing a token inside JSON could break an escape.
+    if (json.includes(Token.prefix)) this.send(line)
+    else this.#hold(`${this.#out}${escaped(verb)}",${json}]\n`, line)
   }
 
   blank(count: number): void {
@@ -108,7 +115,7 @@ class GatedConnection implements Connection {
   }
 
   seat(match: string, seat: number): void {
-    this.#note(`"seat",${quote(match)},${seat},${quote(this.#info.protocol)},${quote(this.#info.peer)}`)
+    this.#note(`"seat",${quote(match)},${seat},${quote(this.#protocol)},${quote(this.#peer)}`)
   }
 
   unseat(): void {
@@ -140,6 +147,13 @@ class GatedConnection implements Connection {
     if (this.#closeApproved) this.#sink = undefined
     if (text !== "") sink?.write(text)
     if (this.#closeApproved) sink?.end()
+  }
+
+  #hold(record: string, line: string): void {
+    if (!this.#admits()) return
+    this.#gate.batch.add(record)
+    if (this.#held === "") this.#gate.speaking.push(this)
+    this.#held += `${line}\n`
   }
 
   #note(fields: string): void {

@@ -36,7 +36,6 @@ const stepLength = 64 * 1024
 export class RoomLogs implements Logs {
   readonly #logs: Map<string, RoomLog>
   readonly #batch: Batch
-  readonly #segment: () => number
   /** Epochs are not stored, since no owner outlives the process. They never repeat, even for a key used again. */
   #lastEpoch = 0
   /** The logs that the checkpoint has yet to look at. */
@@ -44,10 +43,9 @@ export class RoomLogs implements Logs {
   /** About how large the current segment's checkpoint is so far. */
   checkpointLength = 0
 
-  constructor(recovered: ReadonlyArray<RoomLog>, batch: Batch, segment: () => number) {
+  constructor(recovered: ReadonlyArray<RoomLog>, batch: Batch) {
     this.#logs = new Map(recovered.map((log) => [log.key, log]))
     this.#batch = batch
-    this.#segment = segment
   }
 
   live(): ReadonlyArray<string> {
@@ -67,7 +65,7 @@ export class RoomLogs implements Logs {
     let log = this.#logs.get(key)
     if (!log) {
       const subject = this.#batch.nextSubject++
-      const segment = this.#segment()
+      const segment = this.#segment
       log = { subject, key, segment, epoch: 0, from: 0, snapshot: undefined, entries: [], match: undefined }
       this.#logs.set(key, log)
       this.#batch.add(encodeLog(log))
@@ -99,8 +97,8 @@ export class RoomLogs implements Logs {
     if (!log) return false
     if (log.match?.id === id) return true
     this.#end(log, interrupted("another match began in its room"), seq)
-    log.match = { id, segment: this.#segment() }
-    this.#batch.add(`[0,"start",${JSON.stringify({ id, game, room, players, seq, log: log.subject })}]\n`)
+    log.match = { id, segment: this.#segment }
+    this.#batch.addStart({ id, game, room, players, seq, log: log.subject })
     return true
   }
 
@@ -140,10 +138,14 @@ export class RoomLogs implements Logs {
     }
   }
 
+  get #segment(): number {
+    return this.#batch.summary.segment
+  }
+
   #carry(log: RoomLog): void {
-    if (log.segment === this.#segment()) return
+    if (log.segment === this.#segment) return
     const record = encodeLog(log)
-    log.segment = this.#segment()
+    log.segment = this.#segment
     this.checkpointLength += record.length
     this.#batch.add(record)
   }
@@ -158,7 +160,7 @@ export class RoomLogs implements Logs {
   #end(log: RoomLog, { status, winners, reason }: MatchEnd, seq: number): void {
     if (!log.match) return
     const { id, segment } = log.match
-    this.#batch.add(`[0,"end",${JSON.stringify({ id, status, winners, reason, seq, log: log.subject, segment })}]\n`)
+    this.#batch.addEnd({ id, status, winners, reason, seq, log: log.subject, segment })
     log.match = undefined
   }
 }

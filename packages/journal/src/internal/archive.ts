@@ -3,19 +3,20 @@ import * as Schema from "effect/Schema"
 import { createReadStream } from "node:fs"
 import { rm } from "node:fs/promises"
 import { pipeline } from "node:stream/promises"
-import { setImmediate as nextTick } from "node:timers/promises"
 import { promisify } from "node:util"
 import { createGzip, gunzip } from "node:zlib"
 import { JournalError } from "../JournalError.ts"
 import { type Folder, readIfPresent, syncFolder, writeWhole } from "./Folder.ts"
-import { type Ending, formatVersion, Index, type IndexedMatch, LaterEndings } from "./format.ts"
-import { lastTime, piecesOfFile, readHeader, scan, wholeLength } from "./scan.ts"
+import { type Ending, formatVersion, Index, LaterEndings } from "./format.ts"
+import { readHeader, wholeLength } from "./scan.ts"
+import { Summary } from "./Summary.ts"
 
 const MiB = 1024 * 1024
+const chunkBytes = MiB / 4
 
 /** A chunk at a time: on a node with one core, the thread pool's work holds moves up for as long as it lasts. */
 const writeCompressed = (path: string, contents: AsyncIterable<Uint8Array> | ReadonlyArray<string>): Promise<void> =>
-  pipeline(contents, createGzip({ level: 1, chunkSize: 64 * 1024 }), (bytes) => writeWhole(path, bytes))
+  pipeline(contents, createGzip({ level: 1, chunkSize: chunkBytes }), (bytes) => writeWhole(path, bytes))
 
 /** A gzip file ends with its inflated size. Inflating into one chunk of that size saves a copy, and half the time. */
 const inflate = async (bytes: Buffer): Promise<Buffer> =>
@@ -58,40 +59,11 @@ export const readSegment = async (folder: Folder, segment: number): Promise<Buff
   return bytes.subarray(0, wholeLength(bytes))
 }
 
-export interface Summary {
-  readonly until: number
-  readonly matches: ReadonlyArray<IndexedMatch>
-  /** The endings of matches from earlier segments: by segment, then by id. */
-  readonly earlier: ReadonlyMap<number, Readonly<Record<string, Ending>>>
-}
-
-/** Which matches start and end in a segment. It gives way to the event loop as it goes. */
-export const summarise = async (
-  pieces: Iterable<Buffer> | AsyncIterable<Buffer>,
-  segment: number
-): Promise<Summary> => {
-  let until = 0
-  const matches = new Map<string, IndexedMatch>()
-  const earlier = new Map<number, Record<string, Ending>>()
-  for await (const piece of pieces) {
-    until = lastTime(piece) || until
-    scan(piece, { subjects: [0], kinds: ["start", "end"] }, (record, at) => {
-      if (record[1] === "start") matches.set(record[2].id, { ...record[2], at, segment })
-      if (record[1] !== "end") return
-      const { id, status, winners, reason, seq, segment: startedIn } = record[2]
-      const end: Ending = { status, winners, reason, seq, at, segment }
-      const match = matches.get(id)
-      if (match) matches.set(id, { ...match, end })
-      else earlier.set(startedIn, Object.assign(earlier.get(startedIn) ?? {}, { [id]: end }))
-    })
-    await nextTick()
-  }
-  return { until, matches: [...matches.values()], earlier }
-}
+export const scanSegment = async (folder: Folder, segment: number): Promise<Summary> =>
+  Summary.scan((await readSegment(folder, segment)) ?? Buffer.alloc(0), segment)
 
 /** Every step can be done again, and the plain file goes last, so a crash at any point costs only the work. */
-export const archive = async (folder: Folder, segment: number): Promise<void> => {
-  const { until, matches, earlier } = await summarise(piecesOfFile(folder.plain(segment)), segment)
+export const archive = async (folder: Folder, { segment, until, matches, earlier }: Summary): Promise<void> => {
   const writeJson = (path: string, fields: object): Promise<void> =>
     writeCompressed(path, [JSON.stringify({ version: formatVersion, ...fields })])
 
@@ -100,7 +72,10 @@ export const archive = async (folder: Folder, segment: number): Promise<void> =>
     await writeJson(folder.laterEndings(startedIn), { endings: { ...known, ...endings } })
   }
   await writeJson(folder.index(segment), { until, matches })
-  await writeCompressed(folder.compressed(segment), createReadStream(folder.plain(segment)))
+  await writeCompressed(
+    folder.compressed(segment),
+    createReadStream(folder.plain(segment), { highWaterMark: chunkBytes })
+  )
   await syncFolder(folder.archive)
   await rm(folder.plain(segment))
 }

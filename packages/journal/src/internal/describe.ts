@@ -4,8 +4,9 @@ import type { StoredRecord } from "./format.ts"
 /** A connection's record as a kind and a text; nothing for any other record. */
 export const describe = (record: StoredRecord): Pick<Tapped, "kind" | "text"> | undefined => {
   switch (record[1]) {
-    case "in":
     case "out":
+      return { kind: "out", text: record.length === 3 ? record[2] : `${record[2]} ${JSON.stringify(record[3])}` }
+    case "in":
     case "refused":
     case "removed":
     case "close":

@@ -28,19 +28,25 @@ const StoredLog = Struct({
   match: optionalKey(OpenMatch)
 })
 
+const MatchStarted = Struct({ ...startFields, log: Natural })
+export type MatchStarted = typeof MatchStarted.Type
+
+const MatchEnded = Struct({ ...OpenMatch.fields, ...endFields, log: Natural })
+export type MatchEnded = typeof MatchEnded.Type
+
 const records = {
   journal: Tuple([Natural, Literal("journal"), Struct({ version: Natural, segment: Natural, next: Natural })]),
   boot: Tuple([Natural, Literal("boot")]),
   carried: Tuple([Natural, Literal("carried")]),
-  start: Tuple([Natural, Literal("start"), Struct({ ...startFields, log: Natural })]),
-  end: Tuple([Natural, Literal("end"), Struct({ ...OpenMatch.fields, ...endFields, log: Natural })]),
+  start: Tuple([Natural, Literal("start"), MatchStarted]),
+  end: Tuple([Natural, Literal("end"), MatchEnded]),
   log: Tuple([Natural, Literal("log"), StoredLog]),
   entry: Tuple([Natural, Literal("entry"), Natural, Unknown]),
   done: Tuple([Natural, Literal("done")]),
   open: Tuple([Natural, Literal("open"), Natural, Text, Text]),
   in: Tuple([Natural, Literal("in"), Text]),
   blank: Tuple([Natural, Literal("blank"), Natural]),
-  out: Tuple([Natural, Literal("out"), Text]),
+  out: Tuple([Natural, Literal("out"), Text, optionalKey(Unknown)]),
   refused: Tuple([Natural, Literal("refused"), Text]),
   late: Tuple([Natural, Literal("late"), Natural]),
   removed: Tuple([Natural, Literal("removed"), Text]),

@@ -1,28 +1,22 @@
 /** Finds records in a segment's bytes without parsing the others. */
-import { open } from "node:fs/promises"
 import { JournalError } from "../JournalError.ts"
 import { decodeRecord, formatVersion, type Kind, type StoredRecord, tickPrefix } from "./format.ts"
 
 const LF = 10
 const tickStart = Buffer.from(`\n${tickPrefix}`)
 
-/** Whether the last tick, which begins at `tick`, has all of its records. */
-const isWhole = (bytes: Buffer, tick: number): boolean => {
-  const lines = bytes.toString("latin1", tick).split("\n")
-  return lines.length - 2 >= Number(/,(\d+)\]\s*$/.exec(lines[0] ?? "")?.[1])
-}
-
 /** The length up to the end of the last whole tick: what follows was torn, and none of it was ever spoken. */
 export const wholeLength = (bytes: Buffer): number => {
   const tick = bytes.lastIndexOf(tickStart) + 1
   if (tick === 0) return 0
-  if (isWhole(bytes, tick)) return bytes.lastIndexOf(LF) + 1
+  const lines = bytes.toString("latin1", tick).split("\n")
+  const count = Number(/,(\d+)\]\s*$/.exec(lines[0] ?? "")?.[1])
+  if (lines.length - 2 >= count) return bytes.lastIndexOf(LF) + 1
   return bytes.indexOf(tickStart) + 1 === tick ? 0 : tick
 }
 
-/** The time of the last tick in a piece, or 0 if it has none. */
 export const lastTime = (bytes: Buffer): number => {
-  const time = bytes.lastIndexOf(tickStart) + 1 + tickPrefix.length
+  const time = bytes.lastIndexOf(tickStart) + tickStart.length
   return Number.parseFloat(bytes.toString("latin1", time, time + 32)) || 0
 }
 
@@ -48,24 +42,6 @@ export function* pieces(bytes: Buffer): Generator<Buffer> {
     const to = bytes.indexOf(tickStart, from + pieceBytes) + 1 || bytes.length
     yield bytes.subarray(from, to)
     from = to
-  }
-}
-
-/** The same pieces, read from a file into one buffer, so each is good only until the next. A torn tick is left out. */
-export async function* piecesOfFile(path: string): AsyncGenerator<Buffer> {
-  const file = await open(path)
-  try {
-    for (let buffer = Buffer.allocUnsafe(pieceBytes), position = 0; ;) {
-      const { bytesRead } = await file.read(buffer, 0, buffer.length, position)
-      const bytes = buffer.subarray(0, bytesRead)
-      const lastTick = bytes.lastIndexOf(tickStart) + 1
-      if (bytesRead < buffer.length) return yield isWhole(bytes, lastTick) ? bytes : bytes.subarray(0, lastTick)
-      if (lastTick === 0) buffer = Buffer.allocUnsafe(2 * buffer.length)
-      else yield bytes.subarray(0, lastTick)
-      position += lastTick
-    }
-  } finally {
-    await file.close()
   }
 }
 
