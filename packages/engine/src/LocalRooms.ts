@@ -125,9 +125,10 @@ class LocalLink implements Link {
 
 export const make: Effect.Effect<Rooms["Service"], never, Needs> = Effect.gen(function* () {
   const directory = yield* Directory
-  const provided = Effect.provideContext(yield* Effect.context<Needs>())
+  const services = yield* Effect.context<Needs>()
+  // These services alone: merged with the caller's, they would be a new table for each GameServer to keep.
   const persistently = <A>(effect: Effect.Effect<A, unknown, Needs>): Effect.Effect<A> =>
-    effect.pipe(Effect.retry(soon), Effect.orDie, provided)
+    effect.pipe(Effect.retry(soon), Effect.orDie, Effect.setContext(services))
 
   const list = Effect.sync(() => directory.all())
 

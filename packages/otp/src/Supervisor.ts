@@ -6,7 +6,7 @@ import type { Current, Needs } from "./internal/context.ts"
 import type { ToResolve } from "./internal/services.ts"
 import { Start, type StartOptions } from "./internal/start.ts"
 import { staticSupervisor } from "./internal/staticSupervisor.ts"
-import { type ChildCounts, countOf, manage } from "./internal/supervising.ts"
+import { type ChildCounts, countOf, manage, StartChild } from "./internal/supervising.ts"
 import type { Address, HasPid, Pid } from "./Pid.ts"
 
 export type { ChildInfo, ChildOptions, ChildSpec, Restart } from "./internal/child.ts"
@@ -51,8 +51,7 @@ export const child = <A extends HasPid, R>(
 export const startChild = <To extends Address, A extends HasPid, R>(
   supervisor: To,
   spec: ChildSpec<A, R>
-): Effect.Effect<A, StartError | CallError, Needs<R>> =>
-  Effect.withFiber((fiber) => manage(supervisor, "startChild", spec, fiber.context))
+): Effect.Effect<A, StartError | CallError, Needs<R>> => new StartChild(supervisor, spec)
 
 type Managed<A, E, To> = Effect.Effect<A, E | CallError, ToResolve<To>>
 

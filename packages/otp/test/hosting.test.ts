@@ -1,7 +1,7 @@
 import { Agent, Application, GenServer, Otp, Process, ProcessExited, Supervisor } from "@croupier/otp"
 import { settle } from "@croupier/otp/testing"
 import { describe, expect, it } from "@effect/vitest"
-import { Cause, Data, Effect, Logger } from "effect"
+import { Cause, Data, Effect, Logger, Supervisor as FiberSupervisor } from "effect"
 import { inProcess } from "./support.ts"
 
 const Tally = GenServer.make("Tally", {
@@ -114,3 +114,13 @@ describe("a crash report", () => {
     })
   )
 })
+
+it.effect("a process ends as usual under a fiber supervisor of the user's, which sees its fiber too", () =>
+  inProcess(function* () {
+    let ended = 0
+    const own = { onStart() {}, onBlock() {}, onUnblock() {}, onEnd: () => void ended++ }
+    const spawning = Process.spawn(Effect.andThen(Effect.yieldNow, Process.stop("done")))
+    const pid = yield* Effect.provideService(spawning, FiberSupervisor.Supervisor, own)
+    expect([yield* Process.awaitExit(pid), ended]).toEqual(["done", 1])
+  })
+)

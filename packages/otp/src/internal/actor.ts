@@ -1,6 +1,7 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Equal from "effect/Equal"
+import type * as EffectExit from "effect/Exit"
 import * as Hash from "effect/Hash"
 import { NodeInspectSymbol } from "effect/Inspectable"
 import * as Scope from "effect/Scope"
@@ -8,7 +9,7 @@ import type { Down, Exit, HasPid, MailboxOptions, Monitor, Pid } from "../Pid.ts
 import type { Reason } from "../Reason.ts"
 import { Bound } from "./bound.ts"
 import type { Call } from "./call.ts"
-import { type AnyFiber, Current } from "./context.ts"
+import { type AnyFiber, Current, currentActor } from "./context.ts"
 import type { Message, TraceEvent } from "./events.ts"
 import { reasonOf } from "./exiting.ts"
 import * as Links from "./links.ts"
@@ -28,6 +29,13 @@ export type Tracer = (event: TraceEvent) => void
 
 export interface Actor extends Pid<unknown, never> {}
 
+// One function for all processes, since a closure for each would be held for as long as it lives.
+const closeScope = (exit: EffectExit.Exit<unknown, unknown>): Effect.Effect<void> =>
+  Effect.withFiber((fiber) => {
+    const actor = currentActor(fiber)!
+    return actor.fiber === fiber ? Scope.close(actor.scope!, exit) : Effect.void
+  })
+
 /** The process behind a pid: its mailbox, links and monitors, and how it ends. */
 export abstract class Actor implements Job {
   declare readonly id: number
@@ -43,7 +51,7 @@ export abstract class Actor implements Job {
   declare name: string | undefined
   declare ownLabel: string | undefined
   declare rosterSlot: number
-  declare firstLink: Links.End | undefined
+  declare firstLink: Links.Link | undefined
   declare linkCount: number
   declare monitoredBy: SmallSet.SmallSet<Watcher>
   declare monitoring: SmallSet.SmallSet<Watcher>
@@ -53,7 +61,7 @@ export abstract class Actor implements Job {
   declare tracers: SmallSet.SmallSet<Tracer>
   /** The root fiber. A server has none until a callback first returns an Effect. */
   declare fiber: AnyFiber | undefined
-  declare protected scope: Scope.Closeable | undefined
+  declare scope: Scope.Closeable | undefined
   /** The call on which the root fiber waits. */
   declare blockedOn: Call | undefined
   declare handled: number
@@ -202,21 +210,26 @@ export abstract class Actor implements Job {
 
   /** Runs `body` as the root fiber, with a scope of its own. The process ends when that has closed, unless it has let go of the fiber. */
   protected startFiber(body: Effect.Effect<unknown, unknown>): void {
-    const scope = (this.scope ??= Scope.makeUnsafe())
-    Effect.runForkWith(this.within(this.context, scope))(
+    Effect.runForkWith(this.within(this.context, (this.scope ??= Scope.makeUnsafe())))(
       Effect.withFiber((fiber) => {
         this.fiber = fiber
         this.runtime.fibers++
-        fiber.addObserver((exit) => {
-          if (this.fiber === fiber) {
-            this.fiber = this.scope = undefined
-            this.finished(exit._tag === "Success" ? "normal" : reasonOf(exit.cause))
-          }
-          this.runtime.fiberEnded()
-        })
-        return Effect.onExit(body, (exit) => (this.fiber === fiber ? Scope.close(scope, exit) : Effect.void))
+        return Effect.onExit(body, closeScope)
       })
     )
+  }
+
+  /** Makes the root fiber an ordinary one, whose end is not the process's. */
+  protected letGoOfFiber(): void {
+    const { fiber, runtime } = this
+    this.fiber = undefined
+    fiber?.addObserver(() => runtime.fiberEnded())
+  }
+
+  rootEnded(exit: EffectExit.Exit<unknown, unknown>): void {
+    this.fiber = this.scope = undefined
+    this.finished(exit._tag === "Success" ? "normal" : reasonOf(exit.cause))
+    this.runtime.fiberEnded()
   }
 
   /** The process's own code has ended, finalizers included. */

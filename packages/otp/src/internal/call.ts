@@ -5,7 +5,7 @@ import type { Reason } from "../Reason.ts"
 import type { Actor } from "./actor.ts"
 import { describe, resolve } from "./address.ts"
 import { type AnyFiber, currentActor } from "./context.ts"
-import { Operation } from "./operation.ts"
+import { Errand } from "./operation.ts"
 import { Letter } from "./mailbox.ts"
 import type { Job } from "./runQueue.ts"
 import { Tie } from "./tie.ts"
@@ -30,17 +30,17 @@ export class Call extends Tie implements Job {
     this.resume = undefined
   }
 
-  /** Begins the wait. The result is what `Effect.callback` runs if the fiber is interrupted. */
+  /** Begins the wait, which a server may do with no fiber. The result is what to run if the fiber is interrupted. */
   begin(
-    fiber: AnyFiber,
+    fiber: AnyFiber | undefined,
     target: Actor,
     millis: number,
     resume: (outcome: Outcome) => void
   ): Effect.Effect<void> | void {
     this.resume = resume
     this.hold(target, millis)
-    if (this.caller?.fiber !== fiber) {
-      if (this.caller !== undefined) this.runtime.cycles.calling(fiber, this)
+    if (this.caller === undefined || this.caller.fiber !== fiber) {
+      if (this.caller !== undefined) this.runtime.cycles.calling(fiber!, this)
       return Effect.sync(() => this.abandon())
     }
     // Interrupting a root fiber ends its process, and `callerExited` clears up then.
@@ -118,7 +118,7 @@ export const breakCycleThrough = (actor: Actor): void =>
   })
 
 /** Sends a call or a Sys request, and waits for its answer. */
-export class Request extends Operation<unknown, unknown> {
+export class Request extends Errand<unknown, unknown> {
   declare private readonly to: Address
   declare private readonly kind: "call" | "system"
   declare private readonly name: string
@@ -134,11 +134,7 @@ export class Request extends Operation<unknown, unknown> {
     this.millis = millis
   }
 
-  perform(fiber: AnyFiber): Outcome {
-    return Effect.callback((resume) => this.dispatch(fiber, resume))
-  }
-
-  private dispatch(fiber: AnyFiber, resume: (outcome: Outcome) => void): Effect.Effect<void> | void {
+  begin(fiber: AnyFiber, resume: (outcome: Outcome) => void): Effect.Effect<void> | void {
     const { to, name } = this
     const caller = currentActor(fiber)
     const target = resolve(fiber, to)

@@ -1,6 +1,7 @@
 import type * as Context from "effect/Context"
 import type * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
+import type * as Exit from "effect/Exit"
 import * as Schedule from "effect/Schedule"
 import { StartError } from "../errors.ts"
 import type { HasPid, Pid } from "../Pid.ts"
@@ -8,6 +9,7 @@ import * as Reason from "../Reason.ts"
 import { type Actor, actorOf } from "./actor.ts"
 import { reasonOf } from "./exiting.ts"
 import { Start } from "./start.ts"
+import { type Eventually, Pause } from "./step.ts"
 import { after, Watch } from "./tie.ts"
 import { defaultTimeout, toMillis } from "./time.ts"
 
@@ -64,7 +66,7 @@ type BackoffStep = (now: number, reason: Reason.Reason) => Effect.Effect<[unknow
 
 /** A supervisor's record of one child. */
 export class Child implements ChildInfo {
-  declare readonly spec: ChildSpec<HasPid, unknown>
+  declare spec: ChildSpec<HasPid, unknown>
   /** The services of whoever added it, if that was not the supervisor. */
   declare readonly context: Context.Context<never> | undefined
   declare pid: Actor | undefined
@@ -111,23 +113,21 @@ export class Child implements ChildInfo {
 
   /** Starts it, from the supervisor's own fiber. The result is a StartError if that fails. */
   start(supervisor: Actor): Effect.Effect<HasPid | StartError> {
-    const start = this.spec.start as Effect.Effect<HasPid, unknown>
-    const { context = supervisor.context } = this
-    // Starting a server runs none of its code on this fiber, so it can skip swapping the fiber's services.
-    const starting =
-      start instanceof Start ? (start.withServices(context) as typeof start) : supervisor.borrow(context, start)
-    return Effect.matchCause(starting, {
-      onSuccess: (started) => {
-        this.pid = actorOf(started)
-        this.restarting = false
-        return started
-      },
-      onFailure: (cause) => {
-        const reason = reasonOf(cause)
-        const error = Reason.squash(reason)
-        return error instanceof StartError ? error : new StartError({ process: this.id, reason })
-      }
-    })
+    const start = supervisor.borrow(
+      this.context ?? supervisor.context,
+      this.spec.start as Effect.Effect<HasPid, unknown>
+    )
+    return Effect.map(Effect.exit(start), (exit) => this.started(exit))
+  }
+
+  /** `start`, in a supervisor's callback. Starting a server runs none of its code there, so that needs no fiber. */
+  startAnd<Next>(supervisor: Actor, proceed: (started: HasPid | StartError) => Eventually<Next>): Eventually<Next> {
+    const { start } = this.spec
+    if (!(start instanceof Start)) return Effect.map(this.start(supervisor), proceed)
+    return new Pause(
+      (resume) => start.beginUnder(supervisor, this.context ?? supervisor.context, resume),
+      (outcome) => proceed(this.started(outcome as Exit.Exit<HasPid, unknown>))
+    )
   }
 
   /** Notes that its process has gone, and that another is to follow. */
@@ -164,6 +164,19 @@ export class Child implements ChildInfo {
       const [, delay] = yield* this.backoff.step(now, reason)
       return toMillis(delay)
     }).pipe(Effect.orElseSucceed(() => undefined))
+  }
+
+  private started(exit: Exit.Exit<HasPid, unknown>): HasPid | StartError {
+    if (exit._tag === "Failure") {
+      const reason = reasonOf(exit.cause)
+      const error = Reason.squash(reason)
+      return error instanceof StartError ? error : new StartError({ process: this.id, reason })
+    }
+    this.pid = actorOf(exit.value)
+    this.restarting = false
+    // As in OTP, what would start it again is not kept for a child that never is.
+    if (this.restart === "temporary") this.spec = childSpec(this.id, this.type, Effect.never, this.spec)
+    return exit.value
   }
 }
 

@@ -10,6 +10,7 @@ import { Budget } from "./budget.ts"
 import { Child, type ChildSpec, isIgnore, stopChildren } from "./child.ts"
 import { reportGiveUp } from "./reports.ts"
 import type { Startable } from "./start.ts"
+import type { Eventually } from "./step.ts"
 import { type Retry, scheduleRetry, type Supervising, supervising } from "./supervising.ts"
 
 type AnySpec = ChildSpec<HasPid, unknown>
@@ -17,8 +18,8 @@ type Next = Step<DynamicSupervisor>
 type Answer = Step<DynamicSupervisor, unknown, unknown>
 
 class DynamicSupervisor implements Supervising {
-  /** A child that is restarting stays under its last pid. */
-  private readonly byPid = new Map<Pid, Child>()
+  /** By the number of its pid, which is quicker to hash. A child that is restarting stays under its last. */
+  private readonly byPid = new Map<number, Child>()
   private readonly self: Actor
   private readonly options: Options
   private readonly sharedBudget: Budget
@@ -38,16 +39,17 @@ class DynamicSupervisor implements Supervising {
     return { children: this.byPid.size }
   }
 
-  info(message: Signal | Retry): Next | Effect.Effect<Next> {
+  info(message: Signal | Retry): Eventually<Next> {
     if (message._tag === "Retry") {
       const { child } = message
-      if (this.byPid.get(child.previous!) !== child) return next(this)
+      if (this.byPid.get(child.previous!.id) !== child) return next(this)
       return message.paid ? this.startAgain(child) : this.restart(child, message.reason)
     }
-    const child = message._tag === "Exit" && message.from !== undefined ? this.byPid.get(message.from) : undefined
-    if (child?.pid === undefined) return next(this)
+    if (message._tag !== "Exit" || message.from === undefined) return next(this)
+    const child = this.byPid.get(message.from.id)
+    if (child?.pid === undefined || child.pid !== message.from) return next(this)
     if (child.needsRestart(message.reason)) return this.restart(child, message.reason)
-    this.byPid.delete(child.pid)
+    this.byPid.delete(child.pid.id)
     return next(this)
   }
 
@@ -55,22 +57,23 @@ class DynamicSupervisor implements Supervising {
     return stopChildren(this.self, this.children)
   }
 
-  startChild(spec: AnySpec, context: Context.Context<never>): Answer | Effect.Effect<Answer> {
+  startChild(spec: AnySpec, context: Context.Context<never>): Eventually<Answer> {
     const isFull = this.byPid.size >= (this.options.maxChildren ?? Infinity)
     const fault = spec.significant ? "badSignificant" : isFull ? "maxChildren" : undefined
     if (fault !== undefined) return fail(new StartError({ process: spec.id, reason: fault }), this)
     const child = new Child(spec, context)
-    return Effect.map(child.start(this.self), (started) => {
+    return child.startAnd(this.self, (started): Answer => {
       if (started instanceof StartError) return fail(started, this)
-      this.byPid.set(started.pid, child)
+      this.byPid.set(started.pid.id, child)
       return reply(started, this)
     })
   }
 
-  terminateChild(pid: Pid): Answer | Effect.Effect<Answer> {
-    const child = this.byPid.get(pid)
-    if (child === undefined) return fail(new ChildError({ child: String(pid), reason: "notFound" }), this)
-    this.byPid.delete(pid)
+  terminateChild(pid: Pid): Eventually<Answer> {
+    const child = this.byPid.get(pid.id)
+    if (child === undefined || (child.pid ?? child.previous) !== pid)
+      return fail(new ChildError({ child: String(pid), reason: "notFound" }), this)
+    this.byPid.delete(pid.id)
     return Effect.as(stopChildren(this.self, [child]), reply(undefined, this))
   }
 
@@ -81,26 +84,26 @@ class DynamicSupervisor implements Supervising {
     return budget
   }
 
-  private restart(child: Child, reason: Reason): Effect.Effect<Next> {
+  private restart(child: Child, reason: Reason): Eventually<Next> {
     child.awaitRestart()
     const budget = this.budgetOf(child)
-    if (!budget.spend(this.self.runtime.deadlines.now())) return Effect.succeed(this.giveUp(child, reason))
-    return Effect.flatMap(child.nextDelay(this.self, reason, budget.windowMillis), (delay) => {
-      if (delay === undefined) return Effect.succeed(this.giveUp(child, reason))
+    if (!budget.spend(this.self.runtime.deadlines.now())) return this.giveUp(child, reason)
+    return Effect.map(child.nextDelay(this.self, reason, budget.windowMillis), (delay): Eventually<Next> => {
+      if (delay === undefined) return this.giveUp(child, reason)
       if (delay === 0) return this.startAgain(child)
       scheduleRetry(this.self, { _tag: "Retry", child, reason, paid: true }, delay)
-      return Effect.succeed(next(this))
+      return next(this)
     })
   }
 
-  private startAgain(child: Child): Effect.Effect<Next> {
-    return Effect.map(child.start(this.self), (started) => {
+  private startAgain(child: Child): Eventually<Next> {
+    return child.startAnd(this.self, (started): Next => {
       if (started instanceof StartError && !isIgnore(started)) {
         scheduleRetry(this.self, { _tag: "Retry", child, reason: started.reason, paid: false }, 0)
         return next(this)
       }
-      this.byPid.delete(child.previous!)
-      if (child.pid !== undefined) this.byPid.set(child.pid, child)
+      this.byPid.delete(child.previous!.id)
+      if (child.pid !== undefined) this.byPid.set(child.pid.id, child)
       child.restarted(this.self)
       return next(this)
     })
@@ -108,7 +111,7 @@ class DynamicSupervisor implements Supervising {
 
   private giveUp(child: Child, reason: Reason): Next {
     reportGiveUp(this.self, child.previous!.label, reason)
-    this.byPid.delete(child.previous!)
+    this.byPid.delete(child.previous!.id)
     this.options.onGiveUp?.(child.previous!, reason)
     return this.options.budget === "perChild" ? next(this) : exit("shutdown")
   }

@@ -1,4 +1,5 @@
 import * as Context from "effect/Context"
+import type * as Exit from "effect/Exit"
 import * as Scheduler from "effect/Scheduler"
 import * as Supervisor from "effect/Supervisor"
 import { type AnyFiber, currentActor } from "./context.ts"
@@ -9,7 +10,7 @@ import type { StallWatch, Suspect } from "./stalls.ts"
 /**
  * Times process code that something other than the run queue resumed: a sleep, a promise, a yield. As the scheduler it
  * sees a fiber begin to run, and as a supervisor it sees one block or end. During a slice it reads no clock.
- * It also tells `Cycles` which fibers wait for which.
+ * It also tells `Cycles` which fibers wait for which, and a process when its root fiber has ended.
  */
 export class FiberWatch implements Scheduler.Scheduler, Supervisor.Supervisor {
   private readonly scheduler: Scheduler.Scheduler
@@ -33,11 +34,12 @@ export class FiberWatch implements Scheduler.Scheduler, Supervisor.Supervisor {
 
   /** The same services, for fibers that are to be timed. A process's children inherit that. */
   install(context: Context.Context<never>): Context.Context<never> {
-    if (Context.get(context, Scheduler.Scheduler) === this) return context
+    const outer = Context.get(context, Supervisor.Supervisor)
+    // Combining gives back a supervisor that includes this one already.
+    const supervisor = outer === undefined || outer === this ? this : Supervisor.combine(outer, this)
+    if (supervisor === outer && Context.get(context, Scheduler.Scheduler) === this) return context
     let watched = this.contexts.get(context)
     if (watched === undefined) {
-      const outer = Context.get(context, Supervisor.Supervisor)
-      const supervisor = outer === undefined ? this : Supervisor.combine(outer, this)
       watched = Context.add(Context.add(context, Scheduler.Scheduler, this), Supervisor.Supervisor, supervisor)
       this.contexts.set(context, watched)
     }
@@ -62,8 +64,10 @@ export class FiberWatch implements Scheduler.Scheduler, Supervisor.Supervisor {
     if (fiber === this.running) this.stop()
   }
 
-  onEnd(fiber: AnyFiber): void {
+  onEnd(fiber: AnyFiber, exit: Exit.Exit<unknown, unknown>): void {
     this.onBlock(fiber)
+    const actor = currentActor(fiber)
+    if (actor?.fiber === fiber) actor.rootEnded(exit)
   }
 
   private start(fiber: AnyFiber): void {

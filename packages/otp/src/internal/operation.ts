@@ -39,7 +39,7 @@ class Performance {
     if (operation === undefined) return this.result(true, sent)
     this.operation = undefined
     // `yield*` always passes a value. A spread or a pretty-printer passes none, and must not send anything.
-    const fiber = arguments.length === 0 ? undefined : Fiber.getCurrent()
+    const fiber = arguments.length === 0 || operation instanceof Errand ? undefined : Fiber.getCurrent()
     if (fiber === undefined) return this.result(false, operation)
     try {
       const effect = operation.perform(fiber)
@@ -70,3 +70,15 @@ OperationBase.prototype = {
 }
 
 export const Operation = OperationBase as unknown as abstract new <A, E = never, R = never>() => Effect.Effect<A, E, R>
+
+export type Resume = (outcome: Work) => void
+
+/** An operation that waits for another process. A process's generator does so without waking its fiber. */
+export abstract class Errand<A, E = never> extends Operation<A, E> {
+  /** Calls `resume` once: from the run queue, or at once if it fails. The result is for a fiber other than the root to run if it is interrupted. */
+  abstract begin(fiber: AnyFiber, resume: Resume): Effect.Effect<void> | void
+
+  perform(fiber: AnyFiber): Effect.Effect<A, E> {
+    return Effect.callback<unknown, unknown>((resume) => this.begin(fiber, resume)) as Effect.Effect<A, E>
+  }
+}

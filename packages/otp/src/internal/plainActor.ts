@@ -6,7 +6,8 @@ import type { MailboxOptions } from "../Pid.ts"
 import * as Reason from "../Reason.ts"
 import { Actor } from "./actor.ts"
 import { isGenerator, toEffect } from "./body.ts"
-import { drive, Receive } from "./drive.ts"
+import { currentActor } from "./context.ts"
+import { Driver, Receive } from "./drive.ts"
 import type { Letter, Search } from "./mailbox.ts"
 import { reportCrash } from "./reports.ts"
 import type { Runtime } from "./runtime.ts"
@@ -17,8 +18,8 @@ export type Match = (message: unknown) => boolean
 
 /** A fiber that waits in `receive`. */
 export interface Receiver {
-  readonly search: Search | undefined
-  readonly resume: (outcome: Effect.Effect<unknown>) => void
+  search: Search | undefined
+  resume(outcome: Effect.Effect<unknown>): void
   /** Set for `receiveWithin`, whose result is an Option. */
   timer: Tie | undefined
   next: Receiver | undefined
@@ -28,6 +29,8 @@ const isMessage = (letter: Letter): boolean => letter.kind === "info" || letter.
 
 const searchFor = (match: Match | undefined): Search | undefined =>
   match && { matches: (letter) => isMessage(letter) && match(letter.body), lastSkipped: undefined }
+
+const runBody = Effect.withFiber((fiber) => (currentActor(fiber) as PlainActor).takeBody())
 
 /** A process that runs one Effect, and takes its own messages. */
 export class PlainActor extends Actor {
@@ -57,7 +60,7 @@ export class PlainActor extends Actor {
   }
 
   protected get hasWork(): boolean {
-    return this.body !== undefined || (this.unseen && this.receivers !== undefined)
+    return this.fiber === undefined || (this.unseen && this.receivers !== undefined)
   }
 
   override deliver(letter: Letter): void {
@@ -73,10 +76,16 @@ export class PlainActor extends Actor {
     return this.wait(match, timeout)
   }
 
+  takeBody(): Effect.Effect<unknown, unknown> {
+    const { body } = this
+    this.body = undefined
+    return body === undefined ? Effect.interrupt : this.effectOf(body)
+  }
+
   /** The Effect for a body, which is an Effect already or else a function of `self`. */
   effectOf(body: unknown): Effect.Effect<unknown, unknown> {
     const work = Effect.isEffect(body) ? body : (body as (self: PlainActor) => unknown)(this)
-    return isGenerator(work) ? drive(this, work) : toEffect(work)
+    return isGenerator(work) ? new Driver(this, work) : toEffect(work)
   }
 
   /** Receives on the current fiber. With a timeout, the result is an Option. */
@@ -89,21 +98,23 @@ export class PlainActor extends Actor {
       if (letter !== undefined)
         return resume(Effect.succeed(millis === undefined ? letter.body : Option.some(letter.body)))
       if (millis !== undefined && millis <= 0) return resume(Effect.succeedNone)
-      const receiver = this.enlist(search, resume)
+      const receiver: Receiver = { search, resume, timer: undefined, next: undefined }
+      this.enlist(receiver)
       if (millis !== undefined) receiver.timer = after(this.runtime, millis, () => this.giveUp(receiver))
       return Effect.sync(() => this.dismiss(receiver))
     })
   }
 
-  /** Hands the next message that matches to `resume`, from the run queue. */
-  listen(match: Match | undefined, resume: Receiver["resume"]): Receiver {
-    const receiver = this.enlist(searchFor(match), resume)
+  /** Hands the next message that matches to the receiver, from the run queue. */
+  listen(receiver: Receiver, match: Match | undefined): void {
+    receiver.search = searchFor(match)
+    receiver.next = undefined
+    this.enlist(receiver)
     if (!this.alive) this.forget()
     else if (this.mailbox.size > 0) {
       this.unseen = true
       this.wake()
     }
-    return receiver
   }
 
   dismiss(receiver: Receiver): void {
@@ -115,10 +126,8 @@ export class PlainActor extends Actor {
   }
 
   protected takeTurn(): void {
-    const { body } = this
-    if (body === undefined) return this.serveReceivers()
-    this.body = undefined
-    this.startFiber(Effect.suspend(() => this.effectOf(body)))
+    if (this.fiber !== undefined) return this.serveReceivers()
+    this.startFiber(runBody)
     this.runtime.queue.ran(this, "the body")
   }
 
@@ -130,21 +139,19 @@ export class PlainActor extends Actor {
   protected forget(): void {
     this.body = undefined
     for (let receiver = this.receivers; receiver !== undefined; receiver = receiver.next) {
-      const { resume, timer } = receiver
-      timer?.release()
+      const waiting = receiver
+      waiting.timer?.release()
       // Even in an uninterruptible region, there is no use in waiting on a dead mailbox.
-      this.runtime.queue.push({ run: () => resume(Effect.interrupt) })
+      this.runtime.queue.push({ run: () => waiting.resume(Effect.interrupt) })
     }
     this.receivers = undefined
   }
 
-  private enlist(search: Search | undefined, resume: Receiver["resume"]): Receiver {
-    const receiver: Receiver = { search, resume, timer: undefined, next: undefined }
+  private enlist(receiver: Receiver): void {
     let last = this.receivers
     while (last?.next !== undefined) last = last.next
     if (last === undefined) this.receivers = receiver
     else last.next = receiver
-    return receiver
   }
 
   private take(search: Search | undefined): Letter | undefined {

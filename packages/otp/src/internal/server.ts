@@ -16,7 +16,7 @@ import { reportCrash } from "./reports.ts"
 import { type Done, RootLoop } from "./rootLoop.ts"
 import type { Runtime } from "./runtime.ts"
 import type { Starting } from "./start.ts"
-import { Deferral, ignored, Step, unchanged } from "./step.ts"
+import { Deferral, ignored, Pause, Step, unchanged } from "./step.ts"
 import { Suspension } from "./suspension.ts"
 import { type Tie, Watch } from "./tie.ts"
 import { toMillis } from "./time.ts"
@@ -189,23 +189,40 @@ export class Server extends Actor {
     try {
       this.interpret(this.behaviour.handle(this, letter))
     } catch (defect) {
-      // A step that cannot be carried out has already let go of its letter, and no other may be taken now.
-      this.current = letter
-      this.stop(Reason.crash(Cause.die(defect)))
+      this.crash(letter, defect)
     }
+  }
+
+  private crash(letter: Letter, defect: unknown): void {
+    // A step that cannot be carried out has already let go of its letter, and no other may be taken now.
+    this.current = letter
+    this.stop(Reason.crash(Cause.die(defect)))
+  }
+
+  private pause(letter: Letter, { begin, proceed }: Pause): void {
+    begin((outcome) => {
+      if (!this.alive) return
+      try {
+        this.interpret(proceed(outcome))
+      } catch (defect) {
+        this.crash(letter, defect)
+      }
+      this.wake()
+    })
   }
 
   private interpret(result: unknown): void {
     const letter = this.current
     if (letter === undefined) return
     if (result instanceof Step) return this.apply(letter, result)
+    if (result instanceof Pause) return this.pause(letter, result)
     const { call, span } = letter
     if (result instanceof Deferral && call !== undefined) {
       call.deferred = true
       try {
         result = result.handle(call)
       } catch (defect) {
-        return this.stop(Reason.crash(Cause.die(defect)))
+        return this.crash(letter, defect)
       }
       return this.interpret(result)
     }
@@ -241,7 +258,8 @@ export class Server extends Actor {
 
   private hibernate(): void {
     const { loop } = this
-    this.loop = this.fiber = undefined
+    this.loop = undefined
+    this.letGoOfFiber()
     loop?.end(Effect.void)
   }
 

@@ -1,17 +1,17 @@
 import * as Context from "effect/Context"
 import type * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
-import * as Fiber from "effect/Fiber"
 import { ParentSpan } from "effect/Tracer"
 import { StartError } from "../errors.ts"
 import type { Name } from "../Pid.ts"
 import type { Reason } from "../Reason.ts"
 import type { Actor } from "./actor.ts"
 import { claimName, type ViaName } from "./address.ts"
-import { Call, type Outcome } from "./call.ts"
+import { Call } from "./call.ts"
 import { type AnyFiber, currentActor, runtimeOf } from "./context.ts"
-import { Operation } from "./operation.ts"
+import { Errand, type Resume } from "./operation.ts"
 import { Letter } from "./mailbox.ts"
+import type { Runtime } from "./runtime.ts"
 import { type Behaviour, Server } from "./server.ts"
 import { toMillis } from "./time.ts"
 
@@ -59,7 +59,7 @@ const discard = (server: Actor): void => {
 const failure = (server: Actor, reason: Reason, holder?: Actor): Effect.Effect<never, StartError> =>
   Effect.fail(new StartError({ process: server.label, reason, ...(holder && { holder }) }))
 
-export class Start<A> extends Operation<A, StartError> {
+export class Start<A> extends Errand<A, StartError> {
   declare private readonly behaviour: Startable<A>
   declare private readonly arg: unknown
   declare private readonly options: StartOptions | undefined
@@ -73,28 +73,29 @@ export class Start<A> extends Operation<A, StartError> {
     this.link = link
   }
 
-  perform(fiber: AnyFiber): Outcome {
-    return Effect.callback<unknown, unknown>((resume) => this.begin(fiber, fiber.context, resume))
+  begin(fiber: AnyFiber, resume: Resume): Effect.Effect<void> | void {
+    return this.launch(runtimeOf(fiber), currentActor(fiber), fiber, fiber.context, resume)
   }
 
-  /** The same start, with these services in place of the starter's. */
-  withServices(context: Context.Context<never>): Outcome {
-    return Effect.callback<unknown, unknown>((resume) => this.begin(Fiber.getCurrent()!, context, resume))
+  /** The same start for a supervisor, which needs no fiber for it, and may have other services for the child. */
+  beginUnder(supervisor: Actor, services: Context.Context<never>, resume: Resume): void {
+    this.launch(supervisor.runtime, supervisor, supervisor.fiber, services, resume)
   }
 
-  private begin(
-    fiber: AnyFiber,
+  private launch(
+    runtime: Runtime,
+    starter: Actor | undefined,
+    fiber: AnyFiber | undefined,
     services: Context.Context<never>,
-    resume: (outcome: Outcome) => void
+    resume: Resume
   ): Effect.Effect<void> | void {
     const { options } = this
     const millis = toMillis(options?.timeout ?? Infinity)
-    const starter = currentActor(fiber)
     const span = Context.getOrUndefined(services, ParentSpan)
     // A server outlives the request that started it, so its work belongs to its callers' spans instead.
     const context = span === undefined ? services : Context.omit(ParentSpan)(services)
-    const server = new Server(runtimeOf(fiber), context, this.behaviour, options?.label)
-    server.runtime.admit(server, starter, this.link)
+    const server = new Server(runtime, context, this.behaviour, options?.label)
+    runtime.admit(server, starter, this.link)
     if (!server.alive) return resume(failure(server, "callerDead"))
 
     const starting = (server.starting = new Starting(server, "start", starter))

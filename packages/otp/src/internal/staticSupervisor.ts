@@ -8,15 +8,22 @@ import type { Options } from "../Supervisor.ts"
 import type { Actor } from "./actor.ts"
 import { Budget } from "./budget.ts"
 import { Child, type ChildSpec, isIgnore, stopChildren } from "./child.ts"
+import { succeeded } from "./operation.ts"
 import { reportGiveUp } from "./reports.ts"
 import type { Startable } from "./start.ts"
+import type { Eventually } from "./step.ts"
 import { type Retry, scheduleRetry, type Supervising, supervising } from "./supervising.ts"
 
 type AnySpec = ChildSpec<HasPid, unknown>
 type AnyOptions = Options<ReadonlyArray<AnySpec>>
 type Next = Step<StaticSupervisor>
 type Answer = Step<StaticSupervisor, unknown, unknown>
-type Steps<A> = Generator<Effect.Effect<unknown>, A, never>
+/** Yielding a child starts it. */
+type Steps<A> = Generator<Effect.Effect<unknown> | Child, A, never>
+
+function* start(child: Child): Steps<HasPid | StartError> {
+  return yield child
+}
 
 class StaticSupervisor implements Supervising {
   /** In start order. */
@@ -34,6 +41,15 @@ class StaticSupervisor implements Supervising {
 
   get summary(): unknown {
     return { strategy: this.options.strategy, children: this.children.map((child) => child.info) }
+  }
+
+  /** Goes through the steps, on a fiber only where one needs it. Starting and restarting servers does not. */
+  run<Last>(steps: Steps<Last>, value?: unknown): Eventually<Last> {
+    for (let step = steps.next(value as never); ; step = steps.next(step.value.value as never)) {
+      if (step.done) return step.value
+      if (step.value instanceof Child) return step.value.startAnd(this.self, (started) => this.run(steps, started))
+      if (!succeeded(step.value)) return Effect.map(step.value, (result) => this.run(steps, result))
+    }
   }
 
   *init(): Steps<Next> {
@@ -54,17 +70,17 @@ class StaticSupervisor implements Supervising {
     return next(this)
   }
 
-  info(message: Signal | Retry): Next | Effect.Effect<Next> {
+  info(message: Signal | Retry): Eventually<Next> {
     if (message._tag === "Retry") {
       const { child } = message
       if (this.retries.get(child) !== message) return next(this)
       this.retries.delete(child)
-      return Effect.gen(() => (message.paid ? this.startGroup(child) : this.restart(child, message.reason)))
+      return this.run(message.paid ? this.startGroup(child) : this.restart(child, message.reason))
     }
     if (message._tag !== "Exit" || message.from === undefined) return next(this)
     const child = this.children.find((it) => it.pid === message.from)
     if (child === undefined) return next(this)
-    if (child.needsRestart(message.reason)) return Effect.gen(() => this.restart(child, message.reason))
+    if (child.needsRestart(message.reason)) return this.run(this.restart(child, message.reason))
     this.retire(child)
     return child.spec.significant && this.isDone ? exit("shutdown") : next(this)
   }
@@ -97,7 +113,7 @@ class StaticSupervisor implements Supervising {
   *restartChild(id: string): Steps<Answer> {
     const child = this.stopped(id)
     if (child instanceof ChildError) return fail(child, this)
-    const started = yield* child.start(this.self)
+    const started = yield* start(child)
     return started instanceof StartError ? fail(started, this) : reply(started.pid, this)
   }
 
@@ -129,7 +145,7 @@ class StaticSupervisor implements Supervising {
   }
 
   private *add(child: Child): Steps<HasPid | StartError> {
-    const started = yield* child.start(this.self)
+    const started = yield* start(child)
     const kept = !(started instanceof StartError) || (isIgnore(started) && child.restart !== "temporary")
     if (kept) this.children.push(child)
     return started
@@ -185,7 +201,7 @@ class StaticSupervisor implements Supervising {
   private *startAll(children: ReadonlyArray<Child>): Steps<Next> {
     for (const child of children) {
       if (child.pid !== undefined) continue
-      const started = yield* child.start(this.self)
+      const started = yield* start(child)
       if (!(started instanceof StartError)) child.restarted(this.self)
       else if (isIgnore(started)) this.retire(child)
       else {
@@ -204,11 +220,15 @@ class StaticSupervisor implements Supervising {
 }
 
 export const staticSupervisor: Startable<Pid> = supervising("Supervisor", {
-  init: (options: AnyOptions, self: Actor) => new StaticSupervisor(self, options).init(),
+  init: (options: AnyOptions, self: Actor) => {
+    const it = new StaticSupervisor(self, options)
+    return it.run(it.init())
+  },
   calls: {
-    startChild: (it: StaticSupervisor, spec: AnySpec, context: Context.Context<never>) => it.startChild(spec, context),
-    terminateChild: (it: StaticSupervisor, id: string) => it.terminateChild(id),
-    restartChild: (it: StaticSupervisor, id: string) => it.restartChild(id),
+    startChild: (it: StaticSupervisor, spec: AnySpec, context: Context.Context<never>) =>
+      it.run(it.startChild(spec, context)),
+    terminateChild: (it: StaticSupervisor, id: string) => it.run(it.terminateChild(id)),
+    restartChild: (it: StaticSupervisor, id: string) => it.run(it.restartChild(id)),
     deleteChild: (it: StaticSupervisor, id: string) => it.deleteChild(id),
     whichChildren: (it: StaticSupervisor) => reply(it.children.map((child) => child.info).toReversed(), it)
   }

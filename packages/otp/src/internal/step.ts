@@ -1,4 +1,5 @@
 import type * as Duration from "effect/Duration"
+import type * as Effect from "effect/Effect"
 import type { Reason } from "../Reason.ts"
 import type { Call, Outcome } from "./call.ts"
 
@@ -38,6 +39,21 @@ export class Deferral {
     this.handle = handle
   }
 }
+
+/** A supervisor's callback that waits for something that needs no fiber, and then goes on. */
+export class Pause {
+  declare readonly begin: (resume: (outcome: Outcome) => void) => void
+  /** Gives what the callback would have returned. */
+  declare readonly proceed: (outcome: Outcome) => unknown
+
+  constructor(begin: Pause["begin"], proceed: Pause["proceed"]) {
+    this.begin = begin
+    this.proceed = proceed
+  }
+}
+
+/** What a supervisor's callback returns: a step, or a wait that leads to one. */
+export type Eventually<Next> = Next | Pause | Effect.Effect<Eventually<Next>>
 
 /** As a step's state, leaves the state as it is. */
 export const unchanged: unique symbol = Symbol("unchanged")

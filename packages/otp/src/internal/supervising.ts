@@ -1,14 +1,17 @@
 import type * as Effect from "effect/Effect"
-import type { Address, Pid, Signal } from "../Pid.ts"
+import type { Address, HasPid, Pid, Signal } from "../Pid.ts"
 import { sendUnsafe } from "../Process.ts"
 import type { Reason } from "../Reason.ts"
 import type { Step } from "../Step.ts"
 import { sendAfterUnsafe } from "../Timer.ts"
 import type { Actor } from "./actor.ts"
 import { Request } from "./call.ts"
-import { Child, type ChildInfo } from "./child.ts"
+import { Child, type ChildInfo, type ChildSpec } from "./child.ts"
+import type { AnyFiber } from "./context.ts"
 import { type AnyCallbacks, dispatching } from "./dispatch.ts"
+import { Errand, type Resume } from "./operation.ts"
 import type { Startable } from "./start.ts"
+import type { Eventually } from "./step.ts"
 
 /** A supervisor's note to itself to try a restart again, so that it serves its other mail in between. */
 export interface Retry {
@@ -28,7 +31,7 @@ export const scheduleRetry = (self: Actor, retry: Retry, delay: number): void =>
 export interface Supervising {
   readonly children: Iterable<ChildInfo>
   readonly summary: unknown
-  info(message: Signal | Retry): Step<Supervising> | Effect.Effect<Step<Supervising>>
+  info(message: Signal | Retry): Eventually<Step<Supervising>>
   stopAll(): Effect.Effect<void>
 }
 
@@ -62,3 +65,19 @@ export const supervising = (name: string, callbacks: Pick<AnyCallbacks, "init" |
 /** As in OTP, requests to a supervisor wait for ever. */
 export const manage = <A, E>(supervisor: Address, name: string, ...args: Array<unknown>): Effect.Effect<A, E> =>
   new Request(supervisor, "call", name, args, Infinity) as Effect.Effect<A, E>
+
+/** Asks a supervisor to start a child with the services of the fiber that asks. */
+export class StartChild<A, E> extends Errand<A, E> {
+  declare private readonly supervisor: Address
+  declare private readonly spec: ChildSpec<HasPid, unknown>
+
+  constructor(supervisor: Address, spec: ChildSpec<HasPid, unknown>) {
+    super()
+    this.supervisor = supervisor
+    this.spec = spec
+  }
+
+  begin(fiber: AnyFiber, resume: Resume): Effect.Effect<void> | void {
+    return new Request(this.supervisor, "call", "startChild", [this.spec, fiber.context], Infinity).begin(fiber, resume)
+  }
+}
