@@ -39,7 +39,7 @@ class Performance {
     if (operation === undefined) return this.result(true, sent)
     this.operation = undefined
     // `yield*` always passes a value. A spread or a pretty-printer passes none, and must not send anything.
-    const fiber = arguments.length === 0 || operation instanceof Errand ? undefined : Fiber.getCurrent()
+    const fiber = arguments.length === 0 ? undefined : Fiber.getCurrent()
     if (fiber === undefined) return this.result(false, operation)
     try {
       const effect = operation.perform(fiber)
@@ -56,14 +56,16 @@ class Performance {
   }
 }
 
+const effectPrototype = Effectable.Prototype<Operation<unknown>>({
+  label: "OtpOperation",
+  evaluate(fiber) {
+    return this.perform(fiber)
+  }
+})
+
 function OperationBase(): void {}
 OperationBase.prototype = {
-  ...Effectable.Prototype<Operation<unknown>>({
-    label: "OtpOperation",
-    evaluate(fiber) {
-      return this.perform(fiber)
-    }
-  }),
+  ...effectPrototype,
   [Symbol.iterator](this: Operation<unknown>) {
     return new Performance(this)
   }
@@ -82,3 +84,6 @@ export abstract class Errand<A, E = never> extends Operation<A, E> {
     return Effect.callback<unknown, unknown>((resume) => this.begin(fiber, resume)) as Effect.Effect<A, E>
   }
 }
+
+// It never succeeds on the spot, so `yield*` hands it to whoever runs the generator.
+Object.assign(Errand.prototype, { [Symbol.iterator]: effectPrototype[Symbol.iterator] })
