@@ -90,7 +90,7 @@ class InterruptAlarm extends Alarm {
 
   // It keeps its place on the owner until the interrupt has run, so that cancelling or restarting still stops it.
   fire(): void {
-    if (this.putOffTo <= this.at) this.runtime.queue.push(this)
+    if (this.putOffTo <= this.at) this.runtime.queue.pushLast(this)
     else if (this.putOffTo !== Infinity) this.arm(Math.max(0, this.putOffTo - this.runtime.deadlines.now()))
   }
 

@@ -13,6 +13,9 @@ import type { Port } from "./Port.ts"
 /** Describes the process for one connection. It is never restarted, and its end hangs up. */
 export type Serve<R> = (connection: Connection) => Supervisor.ChildSpec<HasPid, R>
 
+// Made apart from the spec, which it would otherwise keep alive for as long as the connection.
+const hangingUp = (connection: Connection) => (): void => connection.end()
+
 export const make = <R>(
   { host, port, backlog }: Port,
   serve: Serve<R>
@@ -22,7 +25,7 @@ export const make = <R>(
   // The supervisor takes the connection, not the acceptor, so that one killed at any instant neither loses nor doubles it.
   const handOver = (connection: Connection): Supervisor.ChildSpec<HasPid, R> => {
     const spec = serve(connection)
-    const hangUp = (): void => connection.end()
+    const hangUp = hangingUp(connection)
     const start = spec.start.pipe(
       Effect.tap((child) => Effect.sync(() => Process.onExitUnsafe(child, hangUp))),
       Effect.onError(() => Effect.sync(hangUp))

@@ -14,8 +14,6 @@ export interface Deadline {
   fire(): void
 }
 
-const firesBefore = (a: Deadline, b: Deadline): boolean => a.at < b.at || (a.at === b.at && a.order < b.order)
-
 /**
  * Every timer and timeout of a runtime, behind one sleeping fiber.
  *
@@ -27,6 +25,8 @@ export class Deadlines {
   requestSlice: () => void = () => {}
   private readonly fresh: Array<Deadline> = []
   private readonly heap: Array<Deadline> = []
+  /** The heap's times, side by side: looking into a deadline that was armed seconds ago is a miss in the cache. */
+  private readonly times: Array<number> = []
   private armed = 0
   private sleeper: AnyFiber | undefined
   private wakeAt = Infinity
@@ -65,12 +65,13 @@ export class Deadlines {
 
   disarm(deadline: Deadline): void {
     if (deadline.phase === "idle") return
-    const list = deadline.phase === "fresh" ? this.fresh : this.heap
+    const isFresh = deadline.phase === "fresh"
     deadline.phase = "idle"
-    const last = list.pop()!
+    const last = (isFresh ? this.fresh : this.heap).pop()!
+    if (!isFresh) this.times.pop()
     if (last === deadline) return
-    list[(last.slot = deadline.slot)] = last
-    if (list === this.heap) this.sift(last)
+    if (isFresh) this.fresh[(last.slot = deadline.slot)] = last
+    else this.sift(last, deadline.slot)
   }
 
   remaining(deadline: Deadline): number {
@@ -96,7 +97,7 @@ export class Deadlines {
   /** Ends a slice. */
   settle(): void {
     if (this.fresh.length > 0) this.stamp(this.now())
-    const next = this.heap[0]?.at ?? Infinity
+    const next = this.heap.length > 0 ? this.times[0]! : Infinity
     if (next < this.wakeAt && !this.overdue) this.sleepUntil(next)
   }
 
@@ -107,11 +108,12 @@ export class Deadlines {
   }
 
   private stamp(now: number): void {
+    if (this.fresh.length === 0) return
     for (const deadline of this.fresh) {
       deadline.at += now
       deadline.phase = "stamped"
-      deadline.slot = this.heap.push(deadline) - 1
-      this.sift(deadline)
+      this.times.push(deadline.at)
+      this.sift(deadline, this.heap.push(deadline) - 1)
     }
     this.fresh.length = 0
   }
@@ -130,21 +132,31 @@ export class Deadlines {
     this.requestSlice()
   }
 
-  private sift(deadline: Deadline): void {
+  /** Finds the deadline its place, starting from a free slot. */
+  private sift(deadline: Deadline, free: number): void {
     const { heap } = this
-    let slot = deadline.slot
-    while (slot > 0) {
-      const parent = heap[(slot - 1) >> 1]!
-      if (!firesBefore(deadline, parent)) break
-      heap[slot] = parent
-      ;[parent.slot, slot] = [slot, parent.slot]
-    }
+    let slot = free
+    while (slot > 0 && !this.firesBefore((slot - 1) >> 1, deadline.at, deadline))
+      slot = this.move((slot - 1) >> 1, slot)
     for (let left = 2 * slot + 1; left < heap.length; left = 2 * slot + 1) {
-      const child = left + 1 < heap.length && firesBefore(heap[left + 1]!, heap[left]!) ? heap[left + 1]! : heap[left]!
-      if (!firesBefore(child, deadline)) break
-      heap[slot] = child
-      ;[child.slot, slot] = [slot, child.slot]
+      const child =
+        left + 1 < heap.length && this.firesBefore(left + 1, this.times[left]!, heap[left]!) ? left + 1 : left
+      if (!this.firesBefore(child, deadline.at, deadline)) break
+      slot = this.move(child, slot)
     }
     heap[(deadline.slot = slot)] = deadline
+    this.times[slot] = deadline.at
+  }
+
+  private firesBefore(slot: number, at: number, other: Deadline): boolean {
+    const time = this.times[slot]!
+    return time < at || (time === at && this.heap[slot]!.order < other.order)
+  }
+
+  /** Gives the slot that is free afterwards. */
+  private move(from: number, to: number): number {
+    ;(this.heap[to] = this.heap[from]!).slot = to
+    this.times[to] = this.times[from]!
+    return from
   }
 }

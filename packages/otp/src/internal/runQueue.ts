@@ -4,6 +4,7 @@ import type { Settings } from "../Otp.ts"
 import type { Actor } from "./actor.ts"
 import type { AnyFiber } from "./context.ts"
 import type { Deadlines } from "./deadlines.ts"
+import { Ring } from "./ring.ts"
 import type { StallWatch } from "./stalls.ts"
 
 export interface Job {
@@ -14,16 +15,22 @@ const stepsPerSlice = 4096
 const sliceMillis = 2
 const messagesPerTurn = 256
 const operationsPerYield = 2048
-const smallestRing = 256
+const mostOvertakes = 16
 
-/** Runs what is ready, oldest first, in slices short enough that sockets and timers get their turn. */
+/**
+ * Runs what is ready, in slices short enough that sockets and timers get their turn.
+ *
+ * What one process's turn sets off goes ahead of what has arrived from outside, up to a point. A thousand requests are
+ * thus served one after another, each while its data is in the processor's cache, and not a step at a time all together.
+ */
 export class RunQueue {
   /** How many messages a process may handle before it goes to the back of the queue. */
   readonly turnLength: number
   private readonly pace: number
-  private ring: Array<Job | undefined> = Array.from({ length: smallestRing })
-  private head = 0
-  private size = 0
+  private readonly arrivals = new Ring<Job>()
+  private readonly begun = new Ring<Job>()
+  private joining = this.arrivals
+  private overtakes = 0
   private scheduled = false
   private steps = 0
   private operations = 0
@@ -48,7 +55,7 @@ export class RunQueue {
   }
 
   get length(): number {
-    return this.size
+    return this.begun.size + this.arrivals.size
   }
 
   get isIdle(): boolean {
@@ -61,8 +68,13 @@ export class RunQueue {
   }
 
   push(job: Job): void {
-    if (this.size === this.ring.length) this.grow()
-    this.ring[(this.head + this.size++) & (this.ring.length - 1)] = job
+    this.joining.push(job)
+    this.requestSlice()
+  }
+
+  /** Runs `job` after every job that is ready now. */
+  pushLast(job: Job): void {
+    this.arrivals.push({ run: () => this.push(job) })
     this.requestSlice()
   }
 
@@ -101,36 +113,29 @@ export class RunQueue {
     try {
       // Firing timers is nobody's handler, and must not be blamed on the first one to run.
       if (this.deadlines.expire(this.sliceStart)) this.watch.ran(undefined, "timers")
-      while (this.size > 0 && this.steps > 0) this.take().run()
+      this.joining = this.begun
+      while (this.length > 0 && this.steps > 0) this.take().run()
     } finally {
+      this.joining = this.arrivals
       this.watch.end()
       this.deadlines.settle()
       this.scheduled = false
-      if (this.size > 0 || this.deadlines.overdue) this.requestSlice()
-      else if (this.ring.length > stepsPerSlice) this.reset(smallestRing)
+      if (this.length > 0 || this.deadlines.overdue) this.requestSlice()
+      else {
+        this.begun.shrink()
+        this.arrivals.shrink()
+      }
     }
   }
 
   private take(): Job {
-    const { ring, head } = this
-    const mask = ring.length - 1
-    const chosen = this.pick === undefined ? head : (head + this.pick(this.size)) & mask
-    const job = ring[chosen]!
-    ring[chosen] = ring[head]
-    ring[head] = undefined
-    this.head = (head + 1) & mask
-    this.size--
-    return job
-  }
-
-  private grow(): void {
-    const { ring, head } = this
-    this.reset(ring.length * 2)
-    for (let i = 0; i < ring.length; i++) this.ring[i] = ring[(head + i) & (ring.length - 1)]
-  }
-
-  private reset(capacity: number): void {
-    this.ring = Array.from({ length: capacity })
-    this.head = 0
+    const { begun, arrivals } = this
+    if (this.pick !== undefined) {
+      const chosen = this.pick(this.length)
+      return chosen < begun.size ? begun.take(chosen) : arrivals.take(chosen - begun.size)
+    }
+    if (arrivals.size === 0 || (begun.size > 0 && ++this.overtakes <= mostOvertakes)) return begun.take()
+    this.overtakes = 0
+    return arrivals.take()
   }
 }
