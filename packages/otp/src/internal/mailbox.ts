@@ -56,11 +56,10 @@ export class Mailbox {
   take(search: Search): Letter | undefined {
     // The search starts over if someone else has taken the letter at which it stopped.
     let previous = search.lastSkipped !== undefined && this.holds(search.lastSkipped) ? search.lastSkipped : undefined
-    for (let letter = previous === undefined ? this.first : previous.next; letter; letter = letter.next) {
-      if (search.matches(letter)) return this.remove(letter, previous)
-      search.lastSkipped = previous = letter
-    }
-    return undefined
+    let letter = previous === undefined ? this.first : previous.next
+    for (const { matches } = search; letter !== undefined && !matches(letter); letter = letter.next) previous = letter
+    search.lastSkipped = previous
+    return letter && this.remove(letter, previous)
   }
 
   clear(): void {
