@@ -1,4 +1,5 @@
 /** `npm run bench:node [-- tables | crowd | observe | startup]`: the shipped node, through each of its interfaces. */
+import { setTimeout as sleep } from "node:timers/promises"
 import { parseArgs } from "node:util"
 import { percentile } from "./measure.ts"
 import {
@@ -8,7 +9,7 @@ import {
   node,
   outputOf,
   pinned,
-  resultOf,
+  type Running,
   withProgram,
   withServer
 } from "./programs.ts"
@@ -44,42 +45,44 @@ const millisOf = async (work: () => Promise<unknown>): Promise<number> => {
   return Math.round(performance.now() - began)
 }
 
+const reportOf = async ({ printed }: Running): Promise<TableLoad> => JSON.parse((await printed(/^\{.*/))[0])
+
 const show = (what: string, figures: object): void => console.log(what.padEnd(34), JSON.stringify(figures))
 
 const tables = async (): Promise<void> => {
   for (const game of ["tic-tac-toe", "love-letter"]) {
     for (const transport of ["tcp", "ws"] as const) {
       for (const connections of [200, 2000]) {
-        const load = await withNode((it) => resultOf<TableLoad>(it.load(transport, game, connections, 4, 0)))
+        const load = await withNode((it) => withProgram(it.load(transport, game, connections, 4, 0), reportOf))
         show(`${game} ${transport} ${connections}`, load)
       }
     }
   }
 }
 
+/** By then each room's log has grown to its usual length. */
+const settlingMillis = 45_000
+
 /** Each connection moves once a second, so the seats of a turn-based game share the second between them. */
 const crowd = async (): Promise<void> => {
-  const connections = 15_000
   for (const [game, thinkMs] of [
     ["rpsls", 860],
     ["tic-tac-toe", 500],
     ["love-letter", 200]
   ] as const) {
     for (const transport of ["tcp", "ws"] as const) {
-      const figures = await withNode(async ({ load, repl }) => {
+      const few = await withNode(({ load }) => withProgram(load(transport, game, 1500, 10, thinkMs), reportOf))
+      show(`${game} ${transport} 1500`, few)
+      const many = await withNode(async ({ load, repl }) => {
         const heap = async (): Promise<number> => Number.parseInt(await repl("gc(), process.memoryUsage().heapUsed"))
         const empty = await heap()
-        const played = await resultOf<TableLoad>(load(transport, game, connections, 10, thinkMs))
-        return { ...played, empty }
-      })
-      // Weighed apart from the timed run, which a forced collection would stall.
-      const heapEach = await withNode(({ load, repl }) =>
-        withProgram(load(transport, game, connections, 60, thinkMs), async () => {
-          const full = Number.parseInt(await repl("gc(), process.memoryUsage().heapUsed"))
-          return Math.round((full - figures.empty) / connections)
+        return withProgram(load(transport, game, 15_000, 10, thinkMs), async (players) => {
+          const played = await reportOf(players)
+          await sleep(settlingMillis)
+          return { ...played, heapEach: Math.round(((await heap()) - empty) / 15_000) }
         })
-      )
-      show(`${game} ${transport} ${connections}`, { ...figures, empty: undefined, heapEach })
+      })
+      show(`${game} ${transport} 15000`, many)
     }
   }
 }
@@ -102,14 +105,15 @@ const observe = async (): Promise<void> => {
         for await (const _ of response.body!) break
       }
       await repl(crowdOfProcesses(processes).replaceAll("\n", "; ").replace("{;", "{"))
-      return withProgram(load("tcp", "tic-tac-toe", 20, 8, 10), async ({ printed }) => ({
+      return withProgram(load("tcp", "tic-tac-toe", 20, 12, 10), async (players) => ({
         attachMs: await millisOf(() => repl("0")),
         treeMs: await millisOf(() => repl("tree")),
+        wholeTreeMs: await millisOf(() => repl("tree --all")),
         psMs: await millisOf(() => repl("ps")),
         dashboardTreeMs: await millisOf(() => api("samples?width=20")),
         dashboardTableMs: await millisOf(() => api("processes?order=mailbox&reversed=false&filter=&offset=0&limit=50")),
         processes: JSON.parse(await repl("stats --json")).processes as number,
-        worstMoveMs: (JSON.parse((await printed(/^\{.*/))[0]) as TableLoad).worstMs
+        worstMoveMs: (await reportOf(players)).worstMs
       }))
     })
     show(`observe ${processes}`, figures)

@@ -1,5 +1,6 @@
 /**
  * Fills tables of any game over the native protocol, plays random legal moves, and prints one line of JSON.
+ * It plays on until it is killed.
  * Arguments: tcp|ws PORT SERVER_PID GAME CONNECTIONS SECONDS MEAN_THINK_MS.
  */
 import { once } from "node:events"
@@ -85,4 +86,3 @@ const load: TableLoad = {
   dropped
 }
 console.log(JSON.stringify(load))
-process.exit(0)
