@@ -152,12 +152,7 @@ describe("an altered journal", () => {
   const early = (_: string, head: string, at: string) => `${head}${Number(at) - 5000}`
   const alterations: Array<[string, string | RegExp, string | typeof early, string]> = [
     ["the winner", /("end",.*?"winners":)\[0\]/, "$1[1]", "is recorded as finished, won by Renan"],
-    [
-      "a native line",
-      '"out","STATE {\\"board\\":[null,\\"x',
-      '"out","STATE {\\"board\\":[null,\\"o',
-      "Felipe was sent"
-    ],
+    ["a native line", '"out","STATE",{"board":[null,"x', '"out","STATE",{"board":[null,"o', "Felipe was sent"],
     [
       "a dialect's line",
       '"Haz ganado."',
