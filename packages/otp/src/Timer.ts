@@ -65,13 +65,16 @@ class MessageAlarm extends Alarm {
 
 class InterruptAlarm extends Alarm {
   declare private readonly fiber: AnyFiber
-  /** When it is due, if it has been put off. It stays where it is in the deadline list until that time comes. */
+  /**
+   * When it is due: `-Infinity` unless it has been put off, and `Infinity` while it is held. It stays where it is in the
+   * deadline list until that earlier time comes.
+   */
   declare private putOffTo: number
 
-  constructor(runtime: Runtime, fiber: AnyFiber) {
+  constructor(runtime: Runtime, fiber: AnyFiber, millis: number) {
     super(runtime)
     this.fiber = fiber
-    this.putOffTo = -Infinity
+    this.putOffTo = millis === Infinity ? millis : -Infinity
   }
 
   override get left(): number | false {
@@ -166,7 +169,8 @@ export const interruptAfterUnsafe = (
   delay: Duration.Input
 ): Interrupter => {
   const actor = actorOf(owner)
-  return new InterruptAlarm(actor.runtime, fiber).start(actor, toMillis(delay))
+  const millis = toMillis(delay)
+  return new InterruptAlarm(actor.runtime, fiber, millis).start(actor, millis)
 }
 
 /**

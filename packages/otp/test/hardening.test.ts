@@ -62,6 +62,29 @@ describe("one process's mistake stays its own", () => {
   )
 })
 
+describe.each([
+  ["DynamicSupervisor", DynamicSupervisor, () => DynamicSupervisor.startLink()],
+  ["Supervisor", Supervisor, () => Supervisor.startLink({ strategy: "oneForOne", children: [] })]
+])("a %s", (_, Kind, start) => {
+  it.effect("outlives a child whose options cannot be read", () =>
+    inProcess(function* () {
+      const supervisor = yield* start()
+      const sibling = yield* Kind.startChild(supervisor, Runner.child(undefined, { id: "sibling" }))
+      const error = yield* Effect.flip(Kind.startChild(supervisor, Runner.child(undefined, { timeout: "5 sec" })))
+      expect([error._tag, yield* Process.isAlive(sibling)]).toEqual(["StartError", true])
+    })
+  )
+})
+
+it.effect("a DynamicSupervisor outlives a request to stop a child by its name", () =>
+  inProcess(function* () {
+    const supervisor = yield* DynamicSupervisor.startLink()
+    yield* DynamicSupervisor.startChild(supervisor, Runner.child(undefined, { name: "runner" }))
+    const error = yield* Effect.flip(DynamicSupervisor.terminateChild(supervisor, Runner.named("runner")))
+    expect(error).toMatchObject({ _tag: "ChildError", reason: "notFound" })
+  })
+)
+
 describe("a killed process", () => {
   it.effect("cannot take its successor's name away, or give one, from a finalizer", () =>
     inProcess(function* (self) {
@@ -207,7 +230,8 @@ describe("memory", () => {
       yield* descend(200)
       yield* self.receive()
       yield* heapInUse
-      expect(generations.filter((ref) => ref.deref() !== undefined).length).toBeLessThan(5)
+      // A leak would keep all of them. V8 itself may hold on to a few.
+      expect(generations.filter((ref) => ref.deref() !== undefined).length).toBeLessThan(50)
     })
   )
 

@@ -58,8 +58,8 @@ it.effect("a restart in answer to a message that came in time still wins", () =>
 
 it.effect("a restart does not revive an interrupt that was cancelled", () =>
   inProcess(function* (self) {
-    const { timer, struck } = aimed(self, 10)
-    Timer.restartUnsafe(timer, Infinity)
+    const { timer, struck } = aimed(self, Infinity)
+    expect(Timer.readUnsafe(timer)).toBe(Infinity)
     Timer.cancelUnsafe(timer)
     Timer.restartUnsafe(timer, 10)
     yield* pass(100)

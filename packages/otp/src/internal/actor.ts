@@ -252,8 +252,8 @@ export abstract class Actor implements Job {
     if (this.name !== undefined) this.runtime.names.delete(this.name)
     // A hibernating server needs a fiber again, to close its scope.
     if (this.fiber === undefined && this.scope !== undefined) this.startFiber(Effect.never)
-    // The fiber is interrupted from the run queue, so that its finalizers never run on the killer's stack.
-    if (this.fiber !== undefined) this.runtime.queue.push(this)
+    // From the run queue, its finalizers never run on the killer's stack, yet begin before a successor's `init`.
+    if (this.fiber !== undefined) this.runtime.queue.pushSoon(this)
   }
 
   protected notify(reason: Reason, dying: Array<Actor>): void {

@@ -1,12 +1,11 @@
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
+import type { Work } from "./operation.ts"
 
 /** An Effect, or a generator that yields Effects as the one in `Effect.gen` does. */
 export type Effectful<A, E = unknown, R = never> =
   | Effect.Effect<A, E, R>
   | Generator<Effect.Effect<unknown, E, R>, A, never>
-
-type Work = Effect.Effect<unknown, unknown>
 
 export const isGenerator = (result: unknown): result is Generator<Work, unknown, unknown> =>
   typeof result === "object" && (result as Partial<Generator> | null)?.[Symbol.toStringTag as never] === "Generator"

@@ -5,7 +5,7 @@ import type { Reason } from "../Reason.ts"
 import type { Actor } from "./actor.ts"
 import { describe, resolve } from "./address.ts"
 import { type AnyFiber, currentActor } from "./context.ts"
-import { Errand } from "./operation.ts"
+import { Errand, type Resume } from "./operation.ts"
 import { Letter } from "./mailbox.ts"
 import type { Job } from "./runQueue.ts"
 import { Tie } from "./tie.ts"
@@ -19,7 +19,7 @@ export class Call extends Tie implements Job {
   /** The server has put the reply off, so the caller no longer waits on the server's own progress. */
   declare deferred: boolean
   declare private outcome: Outcome | undefined
-  declare private resume: ((outcome: Outcome) => void) | undefined
+  declare private resume: Resume | undefined
 
   constructor(target: Actor, name: string, caller: Actor | undefined) {
     super(target.runtime)
@@ -31,12 +31,7 @@ export class Call extends Tie implements Job {
   }
 
   /** Begins the wait, which a server may do with no fiber. The result is what to run if the fiber is interrupted. */
-  begin(
-    fiber: AnyFiber | undefined,
-    target: Actor,
-    millis: number,
-    resume: (outcome: Outcome) => void
-  ): Effect.Effect<void> | void {
+  begin(fiber: AnyFiber | undefined, target: Actor, millis: number, resume: Resume): Effect.Effect<void> | void {
     this.resume = resume
     this.hold(target, millis)
     if (this.caller === undefined || this.caller.fiber !== fiber) {
@@ -134,7 +129,7 @@ export class Request extends Errand<unknown, unknown> {
     this.millis = millis
   }
 
-  begin(fiber: AnyFiber, resume: (outcome: Outcome) => void): Effect.Effect<void> | void {
+  begin(fiber: AnyFiber, resume: Resume): Effect.Effect<void> | void {
     const { to, name } = this
     const caller = currentActor(fiber)
     const target = resolve(fiber, to)

@@ -78,7 +78,8 @@ export class Driver extends Operation<unknown, unknown> implements Receiver {
     if (step.done) return Effect.succeed(step.value)
     const effect = step.value
     const waits = effect instanceof Errand || (this.isReceive(effect) && this.actor.mailbox.size === 0)
-    return waits ? this.sleep(effect) : this.thenOnFiber(effect)
+    // A tracer's hook makes the span active for code outside Effect, and only the fiber calls it.
+    return waits && !this.actor.fiber?.cache.tracerContext ? this.sleep(effect) : this.thenOnFiber(effect)
   }
 
   private thenOnFiber(effect: Outcome): Outcome {

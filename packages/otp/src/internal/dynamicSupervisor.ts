@@ -69,9 +69,10 @@ class DynamicSupervisor implements Supervising {
     })
   }
 
-  terminateChild(pid: Pid): Eventually<Answer> {
-    const child = this.byPid.get(pid.id)
-    if (child === undefined || (child.pid ?? child.previous) !== pid)
+  /** An untyped caller may pass a named client, which has no pid. */
+  terminateChild(pid: Pid | undefined): Eventually<Answer> {
+    const child = pid && this.byPid.get(pid.id)
+    if (pid === undefined || child === undefined || (child.pid ?? child.previous) !== pid)
       return fail(new ChildError({ child: String(pid), reason: "notFound" }), this)
     this.byPid.delete(pid.id)
     return Effect.as(stopChildren(this.self, [child]), reply(undefined, this))

@@ -12,7 +12,7 @@ export interface Operation<A, E = never, R = never> extends Effect.Effect<A, E, 
   perform(fiber: AnyFiber): Effect.Effect<A, E, R>
 }
 
-type Work = Effect.Effect<unknown, unknown>
+export type Work = Effect.Effect<unknown, unknown>
 
 export const isOperation = (effect: Work): effect is Operation<unknown, unknown> => effect instanceof Operation
 

@@ -60,7 +60,7 @@ export class PlainActor extends Actor {
   }
 
   protected get hasWork(): boolean {
-    return this.fiber === undefined || (this.unseen && this.receivers !== undefined)
+    return this.scope === undefined || (this.unseen && this.receivers !== undefined)
   }
 
   override deliver(letter: Letter): void {
@@ -126,7 +126,7 @@ export class PlainActor extends Actor {
   }
 
   protected takeTurn(): void {
-    if (this.fiber !== undefined) return this.serveReceivers()
+    if (this.scope !== undefined) return this.serveReceivers()
     this.startFiber(runBody)
     this.runtime.queue.ran(this, "the body")
   }

@@ -1,7 +1,6 @@
 import * as Effect from "effect/Effect"
 import type * as Exit from "effect/Exit"
-
-type Work = Effect.Effect<unknown, unknown>
+import type { Work } from "./operation.ts"
 
 export type Done = (exit: Exit.Exit<unknown, unknown>) => void
 

@@ -20,17 +20,19 @@ const mostOvertakes = 16
 /**
  * Runs what is ready, in slices short enough that sockets and timers get their turn.
  *
- * What one process's turn sets off goes ahead of what has arrived from outside, up to a point. A thousand requests are
- * thus served one after another, each while its data is in the processor's cache, and not a step at a time all together.
+ * What a job sets off runs next, so a thousand requests are served one after another, each while its data is in the
+ * processor's cache. After a few such jobs, or once the slice ends, whatever more they set off joins the back of the
+ * queue: work that never ends gets one share in each round, however many wait behind it.
  */
 export class RunQueue {
   /** How many messages a process may handle before it goes to the back of the queue. */
   readonly turnLength: number
   private readonly pace: number
   private readonly arrivals = new Ring<Job>()
+  /** Always emptied first. */
   private readonly begun = new Ring<Job>()
   private joining = this.arrivals
-  private overtakes = 0
+  private overtakesLeft = 0
   private scheduled = false
   private steps = 0
   private operations = 0
@@ -72,9 +74,15 @@ export class RunQueue {
     this.requestSlice()
   }
 
+  /** Runs `job` before any that is pushed later. */
+  pushSoon(job: Job): void {
+    this.begun.push(job)
+    this.requestSlice()
+  }
+
   /** Runs `job` after every job that is ready now. */
   pushLast(job: Job): void {
-    this.arrivals.push({ run: () => this.push(job) })
+    this.arrivals.push(job)
     this.requestSlice()
   }
 
@@ -113,7 +121,6 @@ export class RunQueue {
     try {
       // Firing timers is nobody's handler, and must not be blamed on the first one to run.
       if (this.deadlines.expire(this.sliceStart)) this.watch.ran(undefined, "timers")
-      this.joining = this.begun
       while (this.length > 0 && this.steps > 0) this.take().run()
     } finally {
       this.joining = this.arrivals
@@ -134,8 +141,12 @@ export class RunQueue {
       const chosen = this.pick(this.length)
       return chosen < begun.size ? begun.take(chosen) : arrivals.take(chosen - begun.size)
     }
-    if (arrivals.size === 0 || (begun.size > 0 && ++this.overtakes <= mostOvertakes)) return begun.take()
-    this.overtakes = 0
+    if (begun.size > 0) {
+      if (--this.overtakesLeft === 0) this.joining = arrivals
+      return begun.take()
+    }
+    this.overtakesLeft = mostOvertakes
+    this.joining = begun
     return arrivals.take()
   }
 }

@@ -79,7 +79,12 @@ export class Start<A> extends Errand<A, StartError> {
 
   /** The same start for a supervisor, which needs no fiber for it, and may have other services for the child. */
   beginUnder(supervisor: Actor, services: Context.Context<never>, resume: Resume): void {
-    this.launch(supervisor.runtime, supervisor, supervisor.fiber, services, resume)
+    try {
+      this.launch(supervisor.runtime, supervisor, supervisor.fiber, services, resume)
+    } catch (defect) {
+      // Options that cannot be read are the child's fault, not its supervisor's.
+      resume(Effect.die(defect))
+    }
   }
 
   private launch(
