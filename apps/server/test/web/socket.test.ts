@@ -2,7 +2,7 @@ import { Source } from "@croupier/observer"
 import { Effect } from "effect"
 import { once } from "node:events"
 import { createServer } from "node:http"
-import { expect, it, onTestFinished } from "vitest"
+import { expect, it, onTestFinished, vi } from "vitest"
 import WebSocket, { WebSocketServer } from "ws"
 import { Connection } from "@croupier/tcp"
 import { Client } from "../../../../packages/engine/test/Client.ts"
@@ -91,6 +91,19 @@ it("drops a client that leaves 1 MiB unread", async () => {
     await new Promise(setImmediate)
   }
   expect(connection.read()).toEqual({ _tag: "Closed", reason: expect.stringContaining("unread") })
+})
+
+it("lets go of a client that began to close and never finished", async () => {
+  const { client, socket, connection } = await pair()
+  client.pause()
+  client.close()
+  await expect.poll(() => socket.readyState).toBe(WebSocket.CLOSING)
+  vi.useFakeTimers({ toFake: ["setTimeout"] })
+  onTestFinished(() => void vi.useRealTimers())
+  connection.end()
+  vi.advanceTimersByTime(2000)
+  await once(socket, "close")
+  expect(socket.readyState).toBe(WebSocket.CLOSED)
 })
 
 it("holds a flood back until it is read, and loses none of it", async () => {

@@ -22,6 +22,7 @@ export class LineConnection implements Inlet {
   private rest: NodeJS.Timeout | undefined = undefined
   private linger: NodeJS.Timeout | undefined = undefined
   private paused = false
+  private open = true
   /** Why no more bytes will come. */
   private reason: string | undefined = undefined
   /** Whether the lines still buffered are forfeit. */
@@ -83,11 +84,11 @@ export class LineConnection implements Inlet {
   end(): void {
     const { transport } = this
     this.cut("the server hung up")
-    if (!transport.writable) return
+    if (!this.open || this.linger !== undefined) return
     // Closing with input unread would reset the connection, and the client could lose our last lines.
     this.flow()
     this.linger = setTimeout(() => transport.destroy(), lingerMillis).unref()
-    transport.end()
+    if (transport.writable) transport.end()
   }
 
   receive(bytes: Buffer, length: number): void {
@@ -107,6 +108,7 @@ export class LineConnection implements Inlet {
   }
 
   closed(): void {
+    this.open = false
     clearTimeout(this.linger)
     this.finish()
   }
