@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs"
+import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
 import { temporaryFolder } from "../../../test/support.ts"
@@ -143,6 +143,46 @@ describe("a restart", () => {
     await expect.poll(() => resumed.journal.upkeep().then(() => folder.plainSegments())).toEqual([2])
     await resumed.close()
     expect(contents((await recover(folder)).logs)).toEqual(crashes[0]!.live)
+  })
+
+  describe("in the middle of a checkpoint", () => {
+    const stoppedMidway = async () => {
+      const data = temporaryFolder()
+      const folder = new Folder(data)
+      const { journal, close } = await open(data, { segmentBytes: 400_000 })
+      const { logs } = journal
+      for (let room = 0; room < 100; room++) logs.append(`r${room}`, logs.claim(`r${room}`), 0, `"${"x".repeat(5000)}"`)
+      await flushed(journal)
+      logs.append("r99", logs.claim("r99"), 1, "1")
+      logs.close("r98", logs.claim("r98"))
+      await flushed(journal)
+      const crashed = segmentText(data, 2)
+      expect(crashed).not.toContain('"carried"')
+      await close()
+      return { data, folder, crashed }
+    }
+
+    it("after a clean stop, needs the last segment alone", async () => {
+      const { data, folder } = await stoppedMidway()
+      rmSync(folder.plain(1))
+      const { journal, logged } = await open(data)
+      expect([journal.logs.live().length, logged]).toEqual([99, []])
+    })
+
+    it("after a crash, says so if the segment before is gone", async () => {
+      const { data, folder, crashed } = await stoppedMidway()
+      writeFileSync(folder.plain(2), crashed)
+      rmSync(folder.plain(1))
+      expect((await open(data)).logged).toEqual([`${folder.plain(1)} is missing. Rooms in play may be lost with it.`])
+    })
+
+    it("neither rewinds nor revives a room whose copy in the checkpoint is damaged", async () => {
+      const { data, folder, crashed } = await stoppedMidway()
+      writeFileSync(folder.plain(2), crashed.replaceAll(/"key":"r9[89]"/g, "?"))
+      const { journal, logged } = await open(data)
+      expect([journal.logs.has("r98"), journal.logs.has("r99")]).toEqual([false, false])
+      expect(logged).toEqual(['The room "r99" is closed, because its journal is damaged.'])
+    })
   })
 
   it("closes a room that has lost an entry, says so, and keeps the others", async () => {

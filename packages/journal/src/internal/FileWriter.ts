@@ -66,6 +66,8 @@ export class FileWriter implements Writer {
     if (recovered.size === 0) this.#file.enqueue(encodeHeader(recovered.segment, recovered.nextSubject))
     this.#batch.add('[0,"boot"]\n')
     if (!recovered.carried) this.logs.beginCheckpoint()
+    if (recovered.missing)
+      settings.report("Error", `${recovered.missing} is missing. Rooms in play may be lost with it.`)
     for (const key of recovered.damaged) {
       const epoch = this.logs.claim(key)
       this.logs.endMatch(key, epoch, { status: "failed", winners: [], reason: "its journal is damaged" })
@@ -146,6 +148,10 @@ export class FileWriter implements Writer {
     await this.#syncing
     this.#health.writeError = undefined
     this.#flush()
+    // After a clean stop, the last segment alone is enough to start from.
+    while (this.logs.carrying) this.logs.continueCheckpoint()
+    this.#rotateAt = Infinity
+    this.#flush()
     if (this.#file.queuedBytes > 0) this.#write()
     this.#closed = true
     if (this.#file.queuedBytes > 0) {
@@ -184,7 +190,7 @@ export class FileWriter implements Writer {
     this.#health.review(this.#onDefect)
   }
 
-  /** Says whether all that has been recorded is now on file. */
+  /** Says whether all that has been recorded is now on file, and notes when that completes a checkpoint. */
   #drain(): boolean {
     if (!this.#batch.isEmpty) this.#enqueueBatch()
     try {

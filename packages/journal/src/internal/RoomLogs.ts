@@ -74,7 +74,7 @@ export class RoomLogs implements Logs {
   }
 
   append(key: string, epoch: number, seq: number, entry: string): boolean {
-    const log = this.#owned(key, epoch)
+    const log = this.#toChange(key, epoch)
     if (!log || seq !== nextSeq(log)) return false
     // Searching it also joins the pieces that it was built from, which halves what it costs to keep.
     if (entry.includes("\n")) throw new RangeError("An entry must be one line")
@@ -84,7 +84,7 @@ export class RoomLogs implements Logs {
   }
 
   trim(key: string, epoch: number, seq: number, snapshot?: string): boolean {
-    const log = this.#owned(key, epoch)
+    const log = this.#toChange(key, epoch)
     if (!log || seq < log.from || seq > nextSeq(log)) return false
     log.entries = log.entries.slice(seq - log.from)
     log.from = seq
@@ -93,7 +93,7 @@ export class RoomLogs implements Logs {
   }
 
   startMatch(key: string, epoch: number, { id, game, room, players, seq }: MatchStart): boolean {
-    const log = this.#owned(key, epoch)
+    const log = this.#toChange(key, epoch)
     if (!log) return false
     if (log.match?.id === id) return true
     this.#end(log, interrupted("another match began in its room"), seq)
@@ -103,13 +103,13 @@ export class RoomLogs implements Logs {
   }
 
   endMatch(key: string, epoch: number, end: MatchEnd): boolean {
-    const log = this.#owned(key, epoch)
+    const log = this.#toChange(key, epoch)
     if (log) this.#end(log, end, nextSeq(log))
     return log !== undefined
   }
 
   close(key: string, epoch: number): boolean {
-    const log = this.#owned(key, epoch)
+    const log = this.#toChange(key, epoch)
     if (!log) return false
     this.#end(log, interrupted("its room was closed"), nextSeq(log))
     this.#logs.delete(key)
@@ -150,7 +150,8 @@ export class RoomLogs implements Logs {
     this.#batch.add(record)
   }
 
-  #owned(key: string, epoch: number): RoomLog | undefined {
+  /** The log, if `epoch` owns it. An unfinished checkpoint carries it first, so that its next record can be recovered. */
+  #toChange(key: string, epoch: number): RoomLog | undefined {
     const log = this.#logs.get(key)
     if (log?.epoch !== epoch) return undefined
     if (this.carrying) this.#carry(log)

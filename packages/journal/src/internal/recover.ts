@@ -13,6 +13,8 @@ export interface Recovered {
   readonly logs: ReadonlyArray<RoomLog>
   /** The keys of logs that have lost an entry, and so cannot go on. */
   readonly damaged: ReadonlySet<string>
+  /** The file that has the rest of an unfinished checkpoint, if it is gone. */
+  readonly missing: string | undefined
 }
 
 /** What one segment says of the logs that it has a `log` record for. */
@@ -20,9 +22,10 @@ interface Rebuilt {
   readonly nextSubject: number
   readonly carried: boolean
   readonly live: ReadonlyArray<RoomLog>
-  /** The keys of all of them, closed or not. */
-  readonly known: ReadonlySet<string>
-  readonly damaged: ReadonlySet<RoomLog>
+  /** The subjects with a `log` or a `done` record. */
+  readonly known: ReadonlySet<number>
+  /** The subjects with a record that is unreadable or out of order. */
+  readonly damaged: ReadonlySet<number>
 }
 
 /** Reads the last segment, and cuts off what a crash tore. It reads the one before only for an unfinished checkpoint. */
@@ -39,22 +42,38 @@ export const recover = async (folder: Folder): Promise<Recovered> => {
     }
     if (size < bytes.length) await truncate(path, size)
     const last = rebuild(bytes.subarray(0, size), segment)
-    const earlier = last.carried ? undefined : await readIfPresent(folder.plain(segment - 1))
-    const before = earlier && rebuild(earlier.subarray(0, wholeLength(earlier)), segment - 1)
-    const logs = [...(before?.live.filter(({ key }) => !last.known.has(key)) ?? []), ...last.live]
-    const damaged = new Set(
-      logs.filter((log) => last.damaged.has(log) || before?.damaged.has(log)).map(({ key }) => key)
-    )
-    return { segment, size, nextSubject: Math.max(firstFree, last.nextSubject), carried: last.carried, logs, damaged }
+    const previous = last.carried ? undefined : await rebuildFile(folder, segment - 1)
+    const uncarried = previous?.live.filter(({ subject }) => !last.known.has(subject)) ?? []
+    const logs = [...uncarried, ...last.live]
+    const damaged = [
+      ...logs.filter(({ subject }) => last.damaged.has(subject)),
+      ...uncarried.filter(({ subject }) => previous?.damaged.has(subject))
+    ]
+    // A segment is archived only once nothing in it is needed.
+    const whole = last.carried || previous || segment === 1 || (await folder.archivedSegments()).includes(segment - 1)
+    return {
+      segment,
+      size,
+      nextSubject: Math.max(firstFree, last.nextSubject),
+      carried: last.carried,
+      logs,
+      damaged: new Set(damaged.map(({ key }) => key)),
+      missing: whole ? undefined : folder.plain(segment - 1)
+    }
   }
   const segment = ((await folder.archivedSegments()).at(-1) ?? 0) + 1
-  return { segment, size: 0, nextSubject: 1, carried: false, logs: [], damaged: new Set() }
+  return { segment, size: 0, nextSubject: 1, carried: false, logs: [], damaged: new Set(), missing: undefined }
+}
+
+const rebuildFile = async (folder: Folder, segment: number): Promise<Rebuilt | undefined> => {
+  const bytes = await readIfPresent(folder.plain(segment))
+  return bytes && rebuild(bytes.subarray(0, wholeLength(bytes)), segment)
 }
 
 const rebuild = (bytes: Buffer, segment: number): Rebuilt => {
   const logs = new Map<number, RoomLog>()
-  const known = new Set<string>()
-  const damaged = new Set<RoomLog>()
+  const known = new Set<number>()
+  const damaged = new Set<number>()
   let nextSubject = 1
   let carried = false
 
@@ -66,8 +85,11 @@ const rebuild = (bytes: Buffer, segment: number): Rebuilt => {
       const snapshot = stored.snapshot === undefined ? undefined : JSON.stringify(stored.snapshot)
       const entries = stored.entries.map((entry) => JSON.stringify(entry))
       logs.set(subject, { subject, key, segment, epoch: Number.NaN, from, snapshot, entries, match })
-      known.add(key)
-    } else if (record[1] === "done") logs.delete(subject)
+      known.add(subject)
+    } else if (record[1] === "done") {
+      logs.delete(subject)
+      known.add(subject)
+    } else if (record[1] === "damaged") damaged.add(subject)
     else if (record[1] === "carried") carried = true
     else if (record[1] === "start" || record[1] === "end") {
       const log = logs.get(record[2].log)
@@ -81,7 +103,7 @@ const rebuild = (bytes: Buffer, segment: number): Rebuilt => {
     if (!log) return
     if (record[1] === "entry" && record[2] === log.from + log.entries.length)
       log.entries.push(JSON.stringify(record[3]))
-    else damaged.add(log)
+    else damaged.add(log.subject)
   })
 
   return { nextSubject, carried, live: [...logs.values()], known, damaged }
