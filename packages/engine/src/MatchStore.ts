@@ -12,8 +12,8 @@ export interface StoreRecord {
   readonly entry: string
   readonly starts: MatchStart | undefined
   readonly ends: MatchEnd | undefined
-  /** From now on `load` may give this JSON in place of the entries before `from`. */
-  readonly snapshot: { readonly from: number; readonly room: string } | undefined
+  /** From now on `load` may leave out the entries before `from`, and give this JSON, if any, in their place. */
+  readonly snapshot: { readonly from: number; readonly room: string | undefined } | undefined
 }
 
 export interface Claim extends LogContents {

@@ -36,13 +36,13 @@ const statement = `
     INSERT INTO croupier_endings SELECT log, seq, ending FROM records WHERE ending IS NOT NULL ON CONFLICT DO NOTHING
   ), rooms AS (
     UPDATE croupier_rooms r SET
-      snapshot = coalesce(a.snapshot, r.snapshot),
+      snapshot = CASE WHEN a.snapshot_from IS NULL THEN r.snapshot ELSE a.snapshot END,
       snapshot_from = coalesce(a.snapshot_from, r.snapshot_from),
       summary = CASE WHEN a.listed THEN a.summary ELSE r.summary END,
       vacancy = CASE WHEN a.listed THEN a.vacancy ELSE r.vacancy END,
       vacant_since = CASE WHEN r.vacancy IS NULL THEN now() ELSE r.vacant_since END
     FROM asked a JOIN owned o USING (epoch)
-    WHERE r.key = o.key AND r.key = ANY (ARRAY(SELECT key FROM asked WHERE listed OR snapshot IS NOT NULL))
+    WHERE r.key = o.key AND r.key = ANY (ARRAY(SELECT key FROM asked WHERE listed OR snapshot_from IS NOT NULL))
   )
   SELECT epoch::double precision FROM owned`
 

@@ -194,8 +194,7 @@ export class Keeper {
     }
     const ledger = (this.ledger = new Ledger(this.around, claim.epoch, transitions[0]!.room))
     ledger.mustering = !claim.orphaned
-    ledger.absorb(transitions)
-    ledger.announce()
+    ledger.restore(transitions)
     const { room } = ledger
     const held = claim.inherited ? Room.seatsWhere(room, ({ hold }) => hold !== null) : []
     // Nobody could resume while the room was between nodes.

@@ -13,7 +13,7 @@ import { type Refusal, refusal } from "../room/Settings.ts"
 import type { Bots } from "./Bots.ts"
 import * as decide from "./decide.ts"
 import { describeThrown } from "./describeThrown.ts"
-import { type Mark, markOf, recordOf } from "./log.ts"
+import { type Mark, markOf, recordOf, stretch } from "./log.ts"
 import { left, news, type Parcel, parcel, type Subscriber, type Subscribers } from "./Subscribers.ts"
 
 /** What is left to do before the next message: nothing, as on the path of a move, or an Effect. */
@@ -42,6 +42,7 @@ interface Plan {
   readonly records: ReadonlyArray<StoreRecord>
   readonly parcels: ReadonlyArray<Parcel>
   readonly room: Room.Room
+  readonly mark: Mark | undefined
 }
 
 const fault = refusal("internal", "The game's rules failed, and nothing has changed")
@@ -56,7 +57,10 @@ export class Ledger {
   mustering = false
   readonly #around: Surroundings
   readonly #epoch: number
+  /** Where the log will next be cut. */
   #mark: Mark | undefined = undefined
+  /** Whether its store takes time to commit, as a cluster's does. News may then be lost on its way. */
+  #distant = false
   #warned = false
 
   constructor(around: Surroundings, epoch: number, room: Room.Room) {
@@ -65,18 +69,11 @@ export class Ledger {
     this.room = room
   }
 
-  /** Takes in transitions that are committed already. */
-  absorb(transitions: ReadonlyArray<Transition>): void {
-    let changed = false
-    for (const transition of transitions) {
-      const { entry, room, ending, seq } = transition
-      this.room = room
-      this.seq = seq + 1
-      this.#mark = markOf(transition) ?? this.#mark
-      changed ||= entry.t !== "move" || ending !== undefined
-      if (room.settings.bots !== null) this.#around.bots.observe(transition)
-    }
-    if (changed) this.announce()
+  /** Carries on from a log that an earlier GameServer wrote. */
+  restore(transitions: ReadonlyArray<Transition>): void {
+    for (const transition of transitions.slice(1)) this.#mark ??= markOf(transition)
+    this.#absorb(transitions)
+    this.announce()
   }
 
   announce(): void {
@@ -116,13 +113,16 @@ export class Ledger {
     let records: ReadonlyArray<StoreRecord> = none
     let mark = this.#mark
     let { room } = this
+    // Otherwise every member has been sent all that came before, and no bot will need to learn the match again.
+    const reach = this.mustering || this.#distant || room.settings.bots !== null ? stretch : 1
     const opens = this.seq === 0 && first.t !== "open"
     for (let entry: Entry | undefined = opens ? { t: "open", at: first.at, room } : first; entry !== undefined;) {
       const transition = reduce(game, room, this.seq + transitions.length, entry)
       if (transition._tag === "Rejection") return refusal(transition.code, transition.reason)
       transitions = appended(transitions, transition)
-      records = appended(records, recordOf(transition, mark))
-      mark = markOf(transition) ?? mark
+      const cuts: boolean = mark !== undefined && transition.seq - mark.from >= reach
+      records = appended(records, recordOf(transition, cuts ? mark : undefined))
+      if (cuts || mark === undefined) mark = markOf(transition)
       room = transition.room
       entry = opens && entry.t === "open" ? first : this.#sequel(transition)
     }
@@ -133,7 +133,7 @@ export class Ledger {
       const made = news(game, subscriber, transitions, answer)
       if (made) parcels = appended(parcels, made)
     }
-    return { transitions, records, parcels, room }
+    return { transitions, records, parcels, room, mark }
   }
 
   /** The entry that must follow at once, if there is one. */
@@ -156,17 +156,31 @@ export class Ledger {
     return { t: "start", at, match: engine.journal.newMatchId(), seed, room: { ...room, matchId: null, match: null } }
   }
 
-  #publish({ transitions, parcels }: Plan, committed: boolean): Work {
+  #publish({ transitions, parcels, mark }: Plan, committed: boolean): Work {
     // A successor has the room. The members find it when this process ends.
     if (!committed) return void (this.finished = true)
     const { subscribers, bots } = this.#around
-    this.absorb(transitions)
+    this.#mark = mark
+    this.#absorb(transitions)
     for (const made of parcels) subscribers.send(made)
     if (this.room.closed) return this.mustering ? undefined : this.release()
     return this.room.settings.bots === null ? undefined : bots.prompt(this.room)
   }
 
+  #absorb(transitions: ReadonlyArray<Transition>): void {
+    let changed = false
+    for (const transition of transitions) {
+      const { entry, room, ending, seq } = transition
+      this.room = room
+      this.seq = seq + 1
+      changed ||= entry.t !== "move" || ending !== undefined
+      if (room.settings.bots !== null) this.#around.bots.observe(transition)
+    }
+    if (changed) this.announce()
+  }
+
   #publishLater(plan: Plan, stored: Effect.Effect<boolean>): Work {
+    this.#distant = true
     return Effect.flatMap(stored, (committed) => run(() => this.#publish(plan, committed)))
   }
 

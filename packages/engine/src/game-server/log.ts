@@ -2,21 +2,24 @@
 import type { Game } from "@croupier/game-kit"
 import type { LogContents } from "@croupier/journal"
 import type { StoreRecord } from "../MatchStore.ts"
-import type { Entry, Open } from "../room/Entry.ts"
+import type { Entry, Open, Start } from "../room/Entry.ts"
 import { reduce, type Transition } from "../room/reduce.ts"
 import * as Room from "../room/Room.ts"
 
-/** A snapshot is stored one stretch late, so that the log always reaches back this far for a member who lags. */
-const stretch = 32
+/** Marks are at most this many entries apart. It is also how far back the log reaches while a member may lag. */
+export const stretch = 32
 
-/** The room as it stood before entry `from`. */
+/** A place where the log may begin. */
 export interface Mark {
   readonly from: number
-  readonly room: Room.Room
+  /** The room as it stood before entry `from`. A `start` needs none, since it holds its own. */
+  readonly room: Room.Room | undefined
 }
 
-export const markOf = ({ seq, room }: Transition): Mark | undefined =>
-  (seq + 1) % stretch === 0 ? { from: seq + 1, room } : undefined
+export const markOf = ({ seq, entry, before }: Transition): Mark | undefined => {
+  if (entry.t === "start") return { from: seq, room: undefined }
+  return seq > 0 && seq % stretch === 0 ? { from: seq, room: before } : undefined
+}
 
 /** Nearly every entry is a move, and `JSON.stringify` takes several times as long over an object's keys. */
 const encode = (entry: Entry): string => {
@@ -25,8 +28,8 @@ const encode = (entry: Entry): string => {
   return `{"t":"move","at":${at},"seat":${seat},"command":${command},"move":${JSON.stringify(move)}}`
 }
 
-/** `mark` is the latest before this transition. */
-export const recordOf = (transition: Transition, mark: Mark | undefined): StoreRecord => {
+/** With `cut`, the record also lets the store forget the entries before that mark. */
+export const recordOf = (transition: Transition, cut: Mark | undefined): StoreRecord => {
   const { seq, entry, room, step, ending } = transition
   return {
     seq,
@@ -36,13 +39,13 @@ export const recordOf = (transition: Transition, mark: Mark | undefined): StoreR
         ? { id: entry.match, game: room.game, room: room.name, players: step!.match.players, seq }
         : undefined,
     ends: ending && { status: ending.status, winners: ending.winners, reason: ending.reason },
-    snapshot: mark && markOf(transition) && { from: mark.from, room: JSON.stringify(mark.room) }
+    snapshot: cut && { from: cut.from, room: cut.room && JSON.stringify(cut.room) }
   }
 }
 
 /** Whether the log was written under this node's rules and formats. */
 export const isCurrent = (game: Game.Any, { snapshot, entries }: LogContents): boolean =>
-  Room.isCurrent(snapshot === undefined ? (JSON.parse(entries[0]!) as Open).room : JSON.parse(snapshot), game)
+  Room.isCurrent(snapshot === undefined ? (JSON.parse(entries[0]!) as Open | Start).room : JSON.parse(snapshot), game)
 
 /** Runs a log through the rules again. It throws if they no longer accept it. */
 export const transitionsOf = (game: Game.Any, { snapshot, from, entries }: LogContents): Array<Transition> => {
