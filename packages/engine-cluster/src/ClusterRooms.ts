@@ -49,8 +49,7 @@ const make = Effect.gen(function* () {
   return Rooms.of({
     connect: gateway.connect,
     apply: usher.apply,
-    // The player has its seat, and need not wait for the lobby to hear of it.
-    settle: (member) => Effect.asVoid(Effect.forkDetach(usher.settle(member), { startImmediately: true })),
+    settle: (member) => Effect.asVoid(usher.settle(member)),
     list: listing.all,
     // With no database, no match can finish, so none is worth waiting for.
     attended: Effect.suspend(() => listing.some(gateway.keys(), [])).pipe(

@@ -1,6 +1,6 @@
-import { Directory, Rooms, Settings } from "@croupier/engine"
+import { Directory, LocalRooms, Rooms, Settings } from "@croupier/engine"
 import { ticTacToe } from "@croupier/games"
-import { Effect, Result } from "effect"
+import { Effect, Layer, Result } from "effect"
 import { expect, it, vi } from "vitest"
 import { local, startNode } from "./node.ts"
 
@@ -56,4 +56,16 @@ it("fills each table of a rush, looking at a bounded number of tables for each a
   const tables = Array.from({ length: 2000 }, (_, i) => directory.places.assign(application(i)))
   expect(new Set(tables).size).toBe(1000)
   expect(get.mock.calls.length).toBeLessThan(50 * tables.length)
+})
+
+it("lets a seated player move while the lobby is too busy to hear that it has sat down", async () => {
+  const busy = Layer.effect(
+    Rooms,
+    Effect.map(Rooms, (rooms) => ({ ...rooms, settle: () => Effect.never }))
+  )
+  const node = await startNode({ layer: Layer.provideMerge(busy, LocalRooms.layer), children: LocalRooms.children })
+  const first = await node.join("a", "tic-tac-toe")
+  await node.join("b", `tic-tac-toe ${first.room}`)
+  await first.until("YOUR MOVE")
+  expect(await first.ask("MOVE 4")).toBe("OK")
 })
