@@ -16,6 +16,8 @@ export type Intent =
       readonly seat?: number | undefined
     }
   | { readonly _tag: "Resume"; readonly token: string }
+  /** To the seat that the member has already. */
+  | { readonly _tag: "Return" }
   | { readonly _tag: "Watch" }
   /** Watches the room, and keeps it open until someone has played there. */
   | { readonly _tag: "Host"; readonly settings: Settings }

@@ -107,6 +107,8 @@ export const admit = (around: Surroundings, ledger: Ledger, request: Attaching):
         run(() => (ledger.finished ? undefined : resume()))
       )
     }
+    case "Return":
+      return deny(around, request)
     case "Watch":
       return watch(around, ledger, request)
     case "Host":

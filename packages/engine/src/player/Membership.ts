@@ -37,6 +37,7 @@ export const newMemberId = (): string => randomBytes(9).toString("base64url")
 /** A room that loses its GameServer this often without getting a command done is given up. */
 const mostLosses = 20
 const longestWaitMillis = 1000
+const returning: Intent = { _tag: "Return" }
 
 export class Membership {
   readonly id: string
@@ -50,8 +51,8 @@ export class Membership {
   over = false
   readonly clock: MoveClock
   readonly #owner: Owner
-  readonly #intent: Intent
   readonly #views: boolean
+  #intent: Intent
   #link: Link | undefined = undefined
   #attached = false
   #after: number | null = null
@@ -149,6 +150,8 @@ export class Membership {
     if (answered === undefined || id < this.#commands) return
     if (id === 0 && refused) this.#end(undefined)
     else this.#after ??= -1
+    // A join's settings would be kept for as long as the seat is.
+    if (seat !== null) this.#intent = returning
     this.seat = seat
     this.#command = this.#answered = undefined
     answered(refused)
