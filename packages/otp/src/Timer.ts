@@ -93,7 +93,7 @@ class InterruptAlarm extends Alarm {
 
   // It keeps its place on the owner until the interrupt has run, so that cancelling or restarting still stops it.
   fire(): void {
-    if (this.putOffTo <= this.at) this.runtime.queue.pushLast(this)
+    if (this.putOffTo <= this.at) this.target!.afterMail(this)
     else if (this.putOffTo !== Infinity) this.arm(Math.max(0, this.putOffTo - this.runtime.deadlines.now()))
   }
 
@@ -160,8 +160,8 @@ export const sendAfterUnsafe = <Message>(
 }
 
 /**
- * Interrupts a fiber later, unless the timer is cancelled or `owner` ends first. The interrupt queues behind the
- * processes that already have mail, so one that cancels it in answer to a message that came in time still wins.
+ * Interrupts a fiber later, unless the timer is cancelled or `owner` ends first. The interrupt waits while the
+ * owner works through the mail that it already has, so a cancel in answer to a message that came in time still wins.
  */
 export const interruptAfterUnsafe = (
   owner: HasPid,

@@ -40,13 +40,14 @@ it.effect("an interrupt strikes when its last restart says, and no sooner", () =
   })
 )
 
-it.effect("a restart in answer to a message that came in time still wins", () =>
+it.effect.each([0, 10_000])("a restart in answer to a message that came in time, behind %i others, wins", (others) =>
   inProcess(function* () {
     const owner = yield* Process.spawnLink(function* (self) {
-      yield* self.receive()
+      while ((yield* self.receive()) !== "just in time");
       Timer.restartUnsafe(timer, 10)
       yield* self.receive()
     })
+    for (let i = 0; i < others; i++) yield* Timer.sendAfter(owner, "other", 10)
     yield* Timer.sendAfter(owner, "just in time", 10)
     const { timer, struck } = aimed(owner, 10)
     yield* pass(10)

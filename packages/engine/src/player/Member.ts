@@ -128,8 +128,7 @@ export abstract class Member implements Owner {
     this.token = this.#views ? tokenFor({ game: game.name, room }) : undefined
     const token = this.token === undefined || !resumable ? null : Token.hash(this.token)
     const seated = (refused: Refusal | undefined): void => {
-      // In a rush the lobby may be seconds behind, and a player who has its seat must not wait for it.
-      if (fromLobby) this.errand(Effect.forkDetach(this.rooms.settle(member), { startImmediately: true }), () => {})
+      if (fromLobby) this.errand(this.rooms.settle(member), () => {})
       const overtaken = refused?.code === "full" || (refused?.code === "name-taken" && !settings.exclusive)
       if (fromLobby && overtaken && attempt < mostAttempts) this.join(wish, answered, attempt + 1)
       else answered(refused)

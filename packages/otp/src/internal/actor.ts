@@ -137,6 +137,16 @@ export abstract class Actor implements Job {
     if (this.alive) this.wake()
   }
 
+  /** Runs `job` once the process has handled the mail that it has now, or has stopped getting on with it. */
+  afterMail(job: Job): void {
+    const all = this.handled + this.mailbox.size
+    const look = (seen: number): void =>
+      this.runtime.queue.pushLast({
+        run: () => (this.ready && this.handled > seen && this.handled < all ? look(this.handled) : job.run())
+      })
+    look(this.handled)
+  }
+
   /** Accounts for a letter that has left the mailbox. */
   took(letter: Letter): void {
     this.handled++
