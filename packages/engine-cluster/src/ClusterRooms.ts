@@ -49,7 +49,6 @@ const make = Effect.gen(function* () {
   return Rooms.of({
     connect: gateway.connect,
     apply: usher.apply,
-    // The player has its seat, and need not wait for the lobby to hear of it.
     settle: (member) => Effect.asVoid(Effect.forkDetach(usher.settle(member), { startImmediately: true })),
     list: listing.all,
     // With no database, no match can finish, so none is worth waiting for.

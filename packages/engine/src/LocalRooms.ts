@@ -23,6 +23,7 @@ import type { Journal } from "@croupier/journal"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Schedule from "effect/Schedule"
+import type * as Scope from "effect/Scope"
 import { Engine } from "./Engine.ts"
 import { GameServer } from "./game-server/GameServer.ts"
 import type { Message } from "./game-server/Keeper.ts"
@@ -123,7 +124,8 @@ class LocalLink implements Link {
   }
 }
 
-export const make: Effect.Effect<Rooms["Service"], never, Needs> = Effect.gen(function* () {
+export const make: Effect.Effect<Rooms["Service"], never, Needs | Scope.Scope> = Effect.gen(function* () {
+  const scope = yield* Effect.scope
   const directory = yield* Directory
   const services = yield* Effect.context<Needs>()
   // These services alone: merged with the caller's, they would be a new table for each GameServer to keep.
@@ -136,7 +138,8 @@ export const make: Effect.Effect<Rooms["Service"], never, Needs> = Effect.gen(fu
     connect: (address, owner) =>
       Effect.map(persistently(findOrStart(address)), (server) => new LocalLink(owner, server)),
     apply: (application) => persistently(lobby.assign(application)),
-    settle: (member) => persistently(lobby.settle(member)),
+    settle: (member) =>
+      Effect.asVoid(Effect.forkIn(persistently(lobby.settle(member)), scope, { startImmediately: true })),
     list,
     attended: list,
     handOver: Effect.void

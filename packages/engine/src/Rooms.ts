@@ -18,7 +18,10 @@ export class Rooms extends Context.Service<
     /** Finds or starts the room's GameServer, however long that takes. Its deliveries go to `owner`'s mailbox. */
     connect(address: Address, owner: Pid<Delivery | Lost>): Effect.Effect<Link>
     apply(application: Application): Effect.Effect<Assignment>
-    /** Gives up the place that `apply` held, once the room has answered. */
+    /**
+     * Gives up the place that `apply` held, once the room has answered. It does not wait for the lobby, which in a rush
+     * may be seconds behind.
+     */
     settle(member: string): Effect.Effect<void>
     /** Every room, oldest first. */
     readonly list: Effect.Effect<Iterable<Summary>>

@@ -1,5 +1,6 @@
 import { Directory, LocalRooms, Rooms, Settings } from "@croupier/engine"
 import { ticTacToe } from "@croupier/games"
+import { Sys } from "@croupier/otp"
 import { Effect, Layer, Result } from "effect"
 import { expect, it, vi } from "vitest"
 import { local, startNode } from "./node.ts"
@@ -61,7 +62,10 @@ it("fills each table of a rush, looking at a bounded number of tables for each a
 it("lets a seated player move while the lobby is too busy to hear that it has sat down", async () => {
   const busy = Layer.effect(
     Rooms,
-    Effect.map(Rooms, (rooms) => ({ ...rooms, settle: () => Effect.never }))
+    Effect.map(Rooms, (rooms) => ({
+      ...rooms,
+      apply: (application) => Effect.tap(rooms.apply(application), Sys.suspend("Lobby"))
+    }))
   )
   const node = await startNode({ layer: Layer.provideMerge(busy, LocalRooms.layer), children: LocalRooms.children })
   const first = await node.join("a", "tic-tac-toe")

@@ -44,6 +44,17 @@ it.each([
   await players[0].until("OVER")
 })
 
+it("stays short through many short matches while its GameServer keeps dying", async () => {
+  const node = await startNode(local)
+  const players = await seated(node, "rpsls den rounds=1")
+  for (let match = 1; match <= 60; match++) {
+    await playRounds(players, 1)
+    await playAgain(players)
+    if (match % 4 === 0) node.kill("rpsls/")
+  }
+  expect(kinds(node, "rpsls/den").length).toBeLessThanOrEqual(66)
+})
+
 it("reaches back into the last match for a spectator who is slow to find the new GameServer", async () => {
   const node = await startNode(local)
   const players = await seated(node, "rpsls den rounds=2")

@@ -13,7 +13,7 @@ import { type Refusal, refusal } from "../room/Settings.ts"
 import type { Bots } from "./Bots.ts"
 import * as decide from "./decide.ts"
 import { describeThrown } from "./describeThrown.ts"
-import { type Mark, markOf, recordOf, stretch } from "./log.ts"
+import { type Mark, markAmong, markOf, mayCut, recordOf } from "./log.ts"
 import { left, news, type Parcel, parcel, type Subscriber, type Subscribers } from "./Subscribers.ts"
 
 /** What is left to do before the next message: nothing, as on the path of a move, or an Effect. */
@@ -59,8 +59,8 @@ export class Ledger {
   readonly #epoch: number
   /** Where the log will next be cut. */
   #mark: Mark | undefined = undefined
-  /** Whether its store takes time to commit, as a cluster's does. News may then be lost on its way. */
-  #distant = false
+  /** Set once the store has shown that it commits at once. With any other, as in a cluster, news may be lost on its way. */
+  #direct = false
   #warned = false
 
   constructor(around: Surroundings, epoch: number, room: Room.Room) {
@@ -71,7 +71,7 @@ export class Ledger {
 
   /** Carries on from a log that an earlier GameServer wrote. */
   restore(transitions: ReadonlyArray<Transition>): void {
-    for (const transition of transitions.slice(1)) this.#mark ??= markOf(transition)
+    this.#mark = markAmong(transitions)
     this.#absorb(transitions)
     this.announce()
   }
@@ -91,6 +91,7 @@ export class Ledger {
     }
     if ("code" in plan) return this.#refused(entry, asker, plan)
     const stored = store.append(key, this.#epoch, plan.records, plan.room)
+    this.#direct = typeof stored === "boolean"
     return typeof stored === "boolean" ? this.#publish(plan, stored) : this.#publishLater(plan, stored)
   }
 
@@ -113,14 +114,14 @@ export class Ledger {
     let records: ReadonlyArray<StoreRecord> = none
     let mark = this.#mark
     let { room } = this
-    // Otherwise every member has been sent all that came before, and no bot will need to learn the match again.
-    const reach = this.mustering || this.#distant || room.settings.bots !== null ? stretch : 1
+    // After a crash, a bot knows only the events that are still in the log.
+    const mayLag = this.mustering || !this.#direct || room.settings.bots !== null
     const opens = this.seq === 0 && first.t !== "open"
     for (let entry: Entry | undefined = opens ? { t: "open", at: first.at, room } : first; entry !== undefined;) {
       const transition = reduce(game, room, this.seq + transitions.length, entry)
       if (transition._tag === "Rejection") return refusal(transition.code, transition.reason)
       transitions = appended(transitions, transition)
-      const cuts: boolean = mark !== undefined && transition.seq - mark.from >= reach
+      const cuts: boolean = mark !== undefined && mayCut(mark, transition.seq, mayLag)
       records = appended(records, recordOf(transition, cuts ? mark : undefined))
       if (cuts || mark === undefined) mark = markOf(transition)
       room = transition.room
@@ -180,7 +181,6 @@ export class Ledger {
   }
 
   #publishLater(plan: Plan, stored: Effect.Effect<boolean>): Work {
-    this.#distant = true
     return Effect.flatMap(stored, (committed) => run(() => this.#publish(plan, committed)))
   }
 

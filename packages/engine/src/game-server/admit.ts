@@ -107,6 +107,7 @@ export const admit = (around: Surroundings, ledger: Ledger, request: Attaching):
         run(() => (ledger.finished ? undefined : resume()))
       )
     }
+    // Not reached, since a member that returns gives `after`.
     case "Return":
       return deny(around, request)
     case "Watch":

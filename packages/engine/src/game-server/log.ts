@@ -7,7 +7,7 @@ import { reduce, type Transition } from "../room/reduce.ts"
 import * as Room from "../room/Room.ts"
 
 /** Marks are at most this many entries apart. It is also how far back the log reaches while a member may lag. */
-export const stretch = 32
+const stretch = 32
 
 /** A place where the log may begin. */
 export interface Mark {
@@ -19,6 +19,15 @@ export interface Mark {
 export const markOf = ({ seq, entry, before }: Transition): Mark | undefined => {
   if (entry.t === "start") return { from: seq, room: undefined }
   return seq > 0 && seq % stretch === 0 ? { from: seq, room: before } : undefined
+}
+
+/** Whether the log may be cut at `mark` once it has entry `seq`. Unless `mayLag`, nobody needs what came before. */
+export const mayCut = (mark: Mark, seq: number, mayLag: boolean): boolean => seq - mark.from >= (mayLag ? stretch : 1)
+
+/** The next cut of a log that an earlier GameServer wrote. */
+export const markAmong = (transitions: ReadonlyArray<Transition>): Mark | undefined => {
+  const marks = transitions.slice(1).flatMap((transition) => markOf(transition) ?? [])
+  return marks.findLast((mark) => mayCut(mark, transitions.at(-1)!.seq, true)) ?? marks[0]
 }
 
 /** Nearly every entry is a move, and `JSON.stringify` takes several times as long over an object's keys. */

@@ -148,7 +148,7 @@ export class FileWriter implements Writer {
     await this.#syncing
     this.#health.writeError = undefined
     this.#flush()
-    // After a clean stop, the last segment alone is enough to start from.
+    // After a clean stop, the last segment alone is enough to start from. So no other is begun now.
     while (this.logs.carrying) this.logs.continueCheckpoint()
     this.#rotateAt = Infinity
     this.#flush()

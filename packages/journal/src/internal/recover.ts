@@ -50,7 +50,8 @@ export const recover = async (folder: Folder): Promise<Recovered> => {
       ...uncarried.filter(({ subject }) => previous?.damaged.has(subject))
     ]
     // A segment is archived only once nothing in it is needed.
-    const whole = last.carried || previous || segment === 1 || (await folder.archivedSegments()).includes(segment - 1)
+    const lost =
+      !last.carried && previous === undefined && segment > 1 && !(await folder.archivedSegments()).includes(segment - 1)
     return {
       segment,
       size,
@@ -58,7 +59,7 @@ export const recover = async (folder: Folder): Promise<Recovered> => {
       carried: last.carried,
       logs,
       damaged: new Set(damaged.map(({ key }) => key)),
-      missing: whole ? undefined : folder.plain(segment - 1)
+      missing: lost ? folder.plain(segment - 1) : undefined
     }
   }
   const segment = ((await folder.archivedSegments()).at(-1) ?? 0) + 1
