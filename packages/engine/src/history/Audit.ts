@@ -1,8 +1,8 @@
 /** Plays a recorded match again from its seed, and compares what the rules give with what the server did. */
 import type { Dialect, Game } from "@croupier/game-kit"
 import type { ConnectionEvent, EntryEvent, MatchEnd, MatchEvent, MatchSummary } from "@croupier/journal"
-import type { Entry, Start } from "../room/Entry.ts"
-import { reduce, type Transition } from "../room/reduce.ts"
+import type { Start } from "../room/Entry.ts"
+import { changesHands, reduce, type Transition } from "../room/reduce.ts"
 import * as Room from "../room/Room.ts"
 import { type Course, Exchange } from "./Exchange.ts"
 import { isMatchEntry } from "./storedEntry.ts"
@@ -106,7 +106,7 @@ export class Audit {
     }
     if (entry.t === "move") this.#blame(at, entry.seat, this.#holders.get(entry.seat)?.moved(entry.move))
     if (entry.t === "timeout") this.#blame(at, entry.seat, this.#timedOut(transition.before, entry.seat, entry.at))
-    this.#expectConnections(entry, transition.room)
+    this.#expectConnections(transition)
     this.#transitions.push(transition)
     return transition
   }
@@ -129,15 +129,18 @@ export class Audit {
     return this.#holders.get(seat)?.timedOut(room)
   }
 
-  #expectConnections(entry: Entry, room: Room.Room): void {
-    const transition = this.#transitions.length
+  #expectConnections(transition: Transition): void {
+    const { entry, before } = transition
+    const position = this.#transitions.length
     if (entry.t === "start") {
-      for (const seat of Room.seatsWhere(room, ({ hold }) => hold === null)) this.#arrivals.set(seat, [transition])
-    } else if (entry.t === "resume") {
-      this.#arrivals.set(entry.seat, [...(this.#arrivals.get(entry.seat) ?? []), transition])
+      // A stranded seat's own connection may yet come back, but a dropped one's cannot.
+      const reachable = Room.seatsWhere(before, ({ hold }) => hold === null || hold.stopsClocks)
+      for (const seat of reachable) this.#arrivals.set(seat, [position])
+    } else if (entry.t === "resume" && changesHands(transition, entry.seat)) {
+      const earlier = before.seats[entry.seat]?.hold ? undefined : this.#arrivals.get(entry.seat)
+      this.#arrivals.set(entry.seat, [...(earlier ?? []), position])
       this.#holders.delete(entry.seat)
     } else if (entry.t === "drop") this.#arrivals.delete(entry.seat)
-    else if (entry.t === "strand") for (const seat of entry.seats) this.#arrivals.delete(seat)
   }
 
   #record(course: Course, event: ConnectionEvent): void {

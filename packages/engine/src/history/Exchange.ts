@@ -1,8 +1,7 @@
 /** One connection's part in a match: what it was sent against what it was owed, and what it asked against what was done. */
 import { type Game, Match } from "@croupier/game-kit"
 import { type ConnectionEvent, Token } from "@croupier/journal"
-import type { Entry } from "../room/Entry.ts"
-import type { Transition } from "../room/reduce.ts"
+import { changesHands, type Transition } from "../room/reduce.ts"
 import type { Room } from "../room/Room.ts"
 import * as Update from "../room/Update.ts"
 import type { AskedMove, Owed, Wire } from "./Wire.ts"
@@ -25,8 +24,10 @@ interface Asked extends AskedMove {
 /** A sentence, if the server was wrong. */
 type Finding = string | undefined
 
-const takesSeatAway = (entry: Entry, seat: number): boolean =>
-  (entry.t === "leave" || entry.t === "drop" || entry.t === "resume") && entry.seat === seat
+const takesSeatAway = (transition: Transition, seat: number): boolean => {
+  const { entry } = transition
+  return ((entry.t === "leave" || entry.t === "drop") && entry.seat === seat) || changesHands(transition, seat)
+}
 
 export class Exchange {
   /** How many lines were compared and agreed. */
@@ -148,7 +149,7 @@ export class Exchange {
   #catchUp(): boolean {
     const { game, transitions } = this.#course
     const transition = transitions[this.#next]
-    if (!transition || (this.#next !== this.#first && takesSeatAway(transition.entry, this.seat))) return false
+    if (!transition || (this.#next !== this.#first && takesSeatAway(transition, this.seat))) return false
     this.#next++
     const update = Update.of(game, transition, { seat: this.seat, views: this.#wire.views })
     if (!update) return true

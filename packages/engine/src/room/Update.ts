@@ -2,7 +2,7 @@
 import type { Protocol } from "@croupier/client"
 import { type Game, Match } from "@croupier/game-kit"
 import { none } from "@croupier/game-kit/lists"
-import type { Ending, Transition } from "./reduce.ts"
+import { changesHands, type Ending, type Transition } from "./reduce.ts"
 import * as Room from "./Room.ts"
 
 export interface Prompt {
@@ -73,7 +73,7 @@ export const current = (game: Game.Any, room: Room.Room, seq: number, audience: 
 export const of = (game: Game.Any, transition: Transition, audience: Audience): Update | undefined => {
   const { seq, entry, before, room, step, ending } = transition
   const { seat, views } = audience
-  if (entry.t === "resume" && entry.seat === seat) return current(game, room, seq, audience, entry.at)
+  if (changesHands(transition, seat)) return current(game, room, seq, audience, entry.at)
 
   const events = step === undefined ? none : Match.eventsFor(step, seat)
   const clockChanged = seat !== null && (room.due[seat] !== before.due[seat] || entry.t === "strand")

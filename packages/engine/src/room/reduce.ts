@@ -24,6 +24,10 @@ export interface Transition {
   readonly ending: Ending | undefined
 }
 
+/** Whether a new member has resumed the seat, as opposed to its own member coming back within reach. */
+export const changesHands = ({ entry, before }: Transition, seat: number | null): boolean =>
+  entry.t === "resume" && entry.seat === seat && before.seats[seat]?.id !== entry.member
+
 const shortestHold = 30_000
 const clocksPerHold = 5
 
