@@ -5,6 +5,7 @@
 import { Player } from "@croupier/engine"
 import { type Admission, Backlog, type Connection, Port } from "@croupier/tcp"
 import * as Effect from "effect/Effect"
+import * as Fiber from "effect/Fiber"
 import type * as Scope from "effect/Scope"
 import { randomBytes } from "node:crypto"
 import { createServer, type IncomingMessage, type ServerResponse, STATUS_CODES } from "node:http"
@@ -12,7 +13,7 @@ import type { AddressInfo, Socket } from "node:net"
 import { WebSocketServer } from "ws"
 import { connectionOver } from "./frames.ts"
 import { acceptsHost, acceptsOrigin, forwardedFor, mayBeProxy, type Policy } from "./guards.ts"
-import { handler, type SiteServices } from "./site.ts"
+import type { SiteServices } from "./site.ts"
 
 export interface WebOptions extends Omit<Policy, "boundTo"> {
   /** 0 takes any free port. */
@@ -78,7 +79,11 @@ export const open = Effect.fnUntraced(function* (
     })
   )
   const policy: Policy = { ...options, boundTo: (server.address() as AddressInfo).address }
-  const site = yield* Effect.cached(handler({ policy, secret, static: options.static }))
+  // Effect's HTTP modules are a sixth of the start-up, and only a request needs to wait for them.
+  const loading = yield* Effect.forkScoped(Effect.uninterruptible(Effect.promise(() => import("./site.ts"))))
+  const site = yield* Effect.cached(
+    Effect.flatMap(Fiber.join(loading), ({ handler }) => handler({ policy, secret, static: options.static }))
+  )
   const webSockets = new WebSocketServer({
     noServer: true,
     clientTracking: false,
