@@ -1,6 +1,6 @@
 import { Rpsls } from "@croupier/games"
 import type { VNode } from "preact"
-import { useEffect } from "preact/hooks"
+import { useLayoutEffect } from "preact/hooks"
 import { classes } from "../../common/text.ts"
 import { Hand } from "../art/Hand.tsx"
 import { nameAt, PlayerName } from "./PlayerName.tsx"
@@ -16,7 +16,8 @@ const verdict = ({ choices: [first, second] }: Rpsls.Event): string => {
 }
 
 const Board = ({ view, room, seat, prompt, move }: BoardProps<Rpsls.View, Rpsls.Event>): VNode => {
-  useEffect(() => {
+  // Before the paint, so that a key pressed as soon as the prompt shows is not lost.
+  useLayoutEffect(() => {
     const press = ({ key, ctrlKey, metaKey, altKey, repeat }: KeyboardEvent): void => {
       const meant = !(ctrlKey || metaKey || altKey || repeat) && document.querySelector("dialog") === null
       if (meant && prompt?.legal?.includes(key)) move(key)
