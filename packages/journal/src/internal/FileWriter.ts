@@ -147,7 +147,6 @@ export class FileWriter implements Writer {
   async close(): Promise<void> {
     await this.#syncing
     this.#health.writeError = undefined
-    this.#flush()
     // After a clean stop, the last segment alone is enough to start from. So no other is begun now.
     while (this.logs.carrying) this.logs.continueCheckpoint()
     this.#rotateAt = Infinity
