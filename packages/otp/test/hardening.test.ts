@@ -229,9 +229,9 @@ describe("memory", () => {
         })
       yield* descend(200)
       yield* self.receive()
-      yield* heapInUse
-      // A leak would keep all of them. V8 itself may hold on to a few.
-      expect(generations.filter((ref) => ref.deref() !== undefined).length).toBeLessThan(50)
+      const kept = Effect.map(heapInUse, () => generations.filter((ref) => ref.deref() !== undefined).length)
+      // V8 may hold on to a few for a moment, but a leak outlasts any number of collections.
+      expect(yield* Effect.repeat(kept, { until: (count) => count < 5, times: 20 })).toBeLessThan(5)
     })
   )
 

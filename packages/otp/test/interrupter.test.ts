@@ -57,10 +57,14 @@ it.effect.each([0, 10_000])("a restart in answer to a message that came in time,
   })
 )
 
+it.effect("an interrupt that is set for Infinity reads as held", () =>
+  inProcess((self) => Effect.sync(() => expect(Timer.readUnsafe(aimed(self, Infinity).timer)).toBe(Infinity)))
+)
+
 it.effect("a restart does not revive an interrupt that was cancelled", () =>
   inProcess(function* (self) {
-    const { timer, struck } = aimed(self, Infinity)
-    expect(Timer.readUnsafe(timer)).toBe(Infinity)
+    const { timer, struck } = aimed(self, 10)
+    Timer.restartUnsafe(timer, Infinity)
     Timer.cancelUnsafe(timer)
     Timer.restartUnsafe(timer, 10)
     yield* pass(100)
