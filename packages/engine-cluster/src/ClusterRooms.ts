@@ -42,20 +42,21 @@ const tend = Effect.gen(function* () {
 })
 
 const make = Effect.gen(function* () {
-  const [cluster, listing] = [yield* Cluster, yield* Listing]
+  const [cluster, listing, scope] = [yield* Cluster, yield* Listing, yield* Effect.scope]
   const gateway = yield* Gateway.make
   const usher = yield* makeUsher
   yield* Effect.forkScoped(Effect.scoped(tend))
   return Rooms.of({
     connect: gateway.connect,
     apply: usher.apply,
-    settle: (member) => Effect.asVoid(Effect.forkDetach(usher.settle(member), { startImmediately: true })),
+    settle: (member) => Effect.asVoid(Effect.forkIn(usher.settle(member), scope, { startImmediately: true })),
     list: listing.all,
     // With no database, no match can finish, so none is worth waiting for.
     attended: Effect.suspend(() => listing.some(gateway.keys(), [])).pipe(
       Effect.timeoutOrElse({ duration: "2 seconds", orElse: () => Effect.succeed([]) })
     ),
-    handOver: cluster.retire
+    handOver: cluster.retire,
+    withdraw: gateway.withdraw
   })
 })
 

@@ -1,56 +1,25 @@
 import { Rooms, Settings, Table } from "@croupier/engine"
-import { ClusterRooms } from "@croupier/engine-cluster"
 import { ticTacToe } from "@croupier/games"
 import { Sys } from "@croupier/otp"
-import { PgClient } from "@effect/sql-pg/PgClient"
-import { Clock, Effect, Layer, Result } from "effect"
+import { Result } from "effect"
 import { afterAll, beforeAll, expect, it } from "vitest"
 import { Postgres } from "../../cluster/test/support/Postgres.ts"
 import { behavesAsAnEngine } from "../../engine/test/behaviour/index.ts"
 import { startNode } from "../../engine/test/node.ts"
-import { Halls } from "../src/hall/Hall.ts"
-import { hallCount } from "../src/hall/Hosting.ts"
-import { Lobbies } from "../src/Lobby.ts"
+import { clustered } from "./support/clustered.ts"
 
 let postgres
 beforeAll(async () => void (postgres = await Postgres.start()))
 afterAll(() => postgres.remove())
 
-/** Leases run on real time, whatever a test does with the clocks of its matches. */
-const realTime = Layer.succeed(Clock.Clock, Clock.Clock.defaultValue())
+const rooms = clustered(() => postgres.database())
 
-/** So that a test which counts processes does not count these as they come. */
-const servers = Effect.all([
-  ...Array.from({ length: hallCount }, (_, hall) => Halls.named(`${hall}`).wake()),
-  Lobbies.named("main").serve("[]")
-])
-
-const layer = Layer.unwrap(
-  Effect.promise(async () => ClusterRooms.layer({ database: await postgres.database(), port: 0 }))
-)
-
-/** A node has said all that it will once many turns pass with no query under way. One connection keeps the leases. */
-const settle = async (run) => {
-  const { poolStats } = await run(PgClient)
-  for (let calm = 0; calm < 100; calm++) {
-    await new Promise(setImmediate)
-    const { used, acquiring, pending } = Effect.runSync(poolStats)
-    if (used + acquiring + pending > 1) calm = 0
-  }
-}
-
-const clustered = {
-  layer: Layer.provide(Layer.provideMerge(Layer.effectDiscard(servers), layer), realTime),
-  children: ClusterRooms.children,
-  settle
-}
-
-behavesAsAnEngine(clustered)
+behavesAsAnEngine(rooms)
 
 it.each(["Hall", "relay:", "hosted:"])(
   "carries a match on, with no line repeated, when every %s is killed",
   async (label) => {
-    const node = await startNode(clustered, { live: true, clock: 60_000 })
+    const node = await startNode(rooms, { live: true, clock: 60_000 })
     const [one, two] = await node.rpsls()
     one.send("2")
     expect(node.kill(label)).toBeGreaterThan(0)
@@ -61,7 +30,7 @@ it.each(["Hall", "relay:", "hosted:"])(
 )
 
 it("gives back the time that a move waited for a room that was lost", async () => {
-  const node = await startNode(clustered)
+  const node = await startNode(rooms)
   const [x, o] = await node.ticTacToe()
   await node.advance(500)
   await node.run(Sys.suspend(node.processes("tic-tac-toe/den")[0]))
@@ -76,7 +45,7 @@ it("gives back the time that a move waited for a room that was lost", async () =
 })
 
 it("lets no room's name hold up the others", async () => {
-  const node = await startNode(clustered, { live: true, clock: 60_000 })
+  const node = await startNode(rooms, { live: true, clock: 60_000 })
   for (const room of ["\0", "\ud800"]) await node.run(Table.close(ticTacToe, room, "no such room"))
   const [x] = await node.ticTacToe()
   expect(await x.ask("MOVE 4")).toBe("OK")
@@ -88,14 +57,14 @@ const apply = (node, name, queue = "native") => {
 }
 
 it("keeps the places that its lobby promised when that is killed", async () => {
-  const node = await startNode(clustered)
+  const node = await startNode(rooms)
   const table = await apply(node, "first")
   expect(node.kill("Lobby")).toBe(1)
   expect(await apply(node, "second")).toBe(table)
 })
 
 it("opens no second table while the first may yet have room, but does not wait for ever", async () => {
-  const node = await startNode(clustered)
+  const node = await startNode(rooms)
   const table = await apply(node, "first")
   await apply(node, "second")
   // Errands keep their order, so the lobby has heard the third by the time that it answers a later one.

@@ -142,7 +142,8 @@ export const make: Effect.Effect<Rooms["Service"], never, Needs | Scope.Scope> =
       Effect.asVoid(Effect.forkIn(persistently(lobby.settle(member)), scope, { startImmediately: true })),
     list,
     attended: list,
-    handOver: Effect.void
+    handOver: Effect.void,
+    withdraw: Effect.void
   })
 })
 

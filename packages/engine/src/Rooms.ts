@@ -29,5 +29,7 @@ export class Rooms extends Context.Service<
     readonly attended: Effect.Effect<Iterable<Summary>>
     /** Ahead of a stop, gives the rooms that run here to other nodes, if there are any. */
     readonly handOver: Effect.Effect<void>
+    /** The last step before a stop cuts this node's players off. They have not left, and rooms elsewhere must know it. */
+    readonly withdraw: Effect.Effect<void>
   }
 >()("@croupier/engine/Rooms") {}

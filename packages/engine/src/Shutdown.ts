@@ -35,7 +35,8 @@ export const drain = Effect.fnUntraced(function* (
 /** Freezes every match and clock, and closes the rooms that cannot be resumed. Run it before the tree stops. */
 export const freeze: Effect.Effect<void, never, Engine | Directory | Rooms | Otp.Otp> = Effect.gen(function* () {
   const engine = yield* Engine
-  yield* (yield* Rooms).handOver
+  const rooms = yield* Rooms
+  yield* rooms.handOver
   engine.mode = "stopped"
   const closed = Effect.forEach(
     yield* fragile,
@@ -46,4 +47,5 @@ export const freeze: Effect.Effect<void, never, Engine | Directory | Rooms | Otp
   // A journal that is holding everything back would answer neither; the next start closes what is left.
   if (!engine.journal.holding)
     yield* Effect.andThen(closed, flushed).pipe(Effect.timeoutOption("5 seconds"), Effect.interruptible)
+  yield* rooms.withdraw
 })

@@ -3,10 +3,11 @@ import { Engine, type Link, type Messages, Settings } from "@croupier/engine"
 import { type Pid, Process } from "@croupier/otp"
 import type { Sharding } from "effect/cluster/Sharding"
 import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
 import * as FiberSet from "effect/FiberSet"
 import * as Queue from "effect/Queue"
 import * as Schedule from "effect/Schedule"
-import type * as Scope from "effect/Scope"
+import * as Scope from "effect/Scope"
 import { Halls } from "./Hall.ts"
 import { hallOf } from "./Hosting.ts"
 import type { Incoming, Outgoing } from "./protocol.ts"
@@ -26,12 +27,16 @@ interface Open {
 interface Channel {
   readonly links: Map<number, Open>
   readonly outbox: Queue.Queue<Outgoing>
+  /** Set once the hall has given one. */
+  session: string | undefined
 }
 
 export interface Gateway {
   connect(address: Settings.Address, owner: Owner): Effect.Effect<Link>
   /** The keys of the rooms that have a link from here. */
   keys(): Array<string>
+  /** Ends every session for good. A hall that cannot be told in time finds out from the silence. */
+  readonly withdraw: Effect.Effect<void>
 }
 
 const mostPerBatch = 1000
@@ -50,6 +55,7 @@ const hand = ({ links }: Channel, { link, delivery }: Incoming): void => {
 const converse = Effect.fnUntraced(function* (hall: number, channel: Channel) {
   const client = Halls.named(String(hall))
   const session = yield* Effect.retry(client.open(), Schedule.spaced("100 millis"))
+  channel.session = session
   let unsent = 0
 
   const sending = Effect.gen(function* () {
@@ -74,12 +80,14 @@ const converse = Effect.fnUntraced(function* (hall: number, channel: Channel) {
 
 export const make: Effect.Effect<Gateway, never, Engine | Sharding | Scope.Scope> = Effect.gen(function* () {
   const engine = yield* Engine
-  const run = yield* FiberSet.makeRuntime<Sharding>()
+  const services = yield* Effect.context<Sharding>()
+  const talking = yield* Scope.fork(yield* Effect.scope)
+  const run = yield* Scope.provide(FiberSet.makeRuntime<Sharding>(), talking)
   const channels = new Map<number, Channel>()
   let linked = 0
 
   const channelTo = (hall: number, outbox: Channel["outbox"]): Channel => {
-    const channel: Channel = { links: new Map(), outbox }
+    const channel: Channel = { links: new Map(), outbox, session: undefined }
     channels.set(hall, channel)
     run(Effect.ignore(converse(hall, channel))).addObserver(() => {
       channels.delete(hall)
@@ -97,8 +105,7 @@ export const make: Effect.Effect<Gateway, never, Engine | Sharding | Scope.Scope
       const close = (): void => {
         if (!links.delete(link)) return
         open.unwatch()
-        // The players that a stop cuts off have not left: the hall finds this node gone, and holds their seats.
-        if (engine.mode !== "stopped") Queue.offerUnsafe(outbox, { link, request: null })
+        Queue.offerUnsafe(outbox, { link, request: null })
       }
       const open: Open = { owner, key, member: "", since: undefined, unwatch: () => watching.interruptUnsafe() }
       links.set(link, open)
@@ -113,8 +120,17 @@ export const make: Effect.Effect<Gateway, never, Engine | Sharding | Scope.Scope
       }
     })
 
+  const withdraw = Effect.gen(function* () {
+    const farewells = [...channels].flatMap(([hall, { session }]) =>
+      session === undefined ? [] : Effect.ignore(Halls.named(String(hall), { timeout: "1 second" }).close(session))
+    )
+    yield* Scope.close(talking, Exit.void)
+    yield* Effect.all(farewells, { concurrency: "unbounded", discard: true })
+  })
+
   return {
     connect,
+    withdraw: withdraw.pipe(Effect.interruptible, Effect.provideContext(services)),
     keys: () => [...channels.values()].flatMap(({ links }) => Array.from(links.values(), ({ key }) => key))
   }
 })

@@ -51,6 +51,7 @@ const Hall = GenServer.make("Hall", {
   },
   calls: {
     open: (board) => GenServer.reply(board.open(), board),
+    close: (board, id: string) => GenServer.reply(board.close(id), board),
     /** False if the session is lost. */
     *send(board, id: string, batch: number, json: string) {
       const session = board.sessions.get(id)
@@ -66,7 +67,7 @@ const Hall = GenServer.make("Hall", {
         const session = board.sessions.get(id)
         if (session?.polls === poll) {
           session.wait(from)
-          board.heardFrom(session)
+          board.heardFrom(session, poll)
         } else GenServer.replyToUnsafe(from, null)
         return GenServer.next(board)
       })
@@ -83,6 +84,7 @@ const Hall = GenServer.make("Hall", {
 export const Halls = ClusterServer.make(Hall, {
   calls: {
     open: { reply: Schema.String, idempotent: true },
+    close: { args: [Schema.String], idempotent: true },
     send: { args: [Schema.String, Schema.Int, Schema.String], reply: Schema.Boolean, idempotent: true },
     poll: { args: [Schema.String, Schema.Int], reply: Schema.NullOr(Schema.String), idempotent: true }
   },

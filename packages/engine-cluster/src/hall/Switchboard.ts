@@ -24,7 +24,8 @@ interface Line {
 
 /** An `Attach` that waits to learn which of these sessions are alive. */
 interface Held {
-  readonly unheard: Set<Session>
+  /** The last poll of each that may have been on its way already, and so proves nothing. */
+  readonly unheard: Map<Session, number>
   readonly send: () => void
 }
 
@@ -55,11 +56,12 @@ export class Switchboard {
   }
 
   close(id: string): void {
-    const session = this.sessions.get(id)!
+    const session = this.sessions.get(id)
+    if (session === undefined) return
     for (const line of this.#bySession.get(session)!.values()) this.#end(line, "severed")
     this.sessions.delete(id)
     this.#bySession.delete(session)
-    this.heardFrom(session)
+    this.heardFrom(session, Infinity)
   }
 
   tick(): void {
@@ -69,10 +71,11 @@ export class Switchboard {
     }
   }
 
-  /** The session has polled, or has ended. */
-  heardFrom(session: Session): void {
+  /** The session has made this poll, or with `Infinity` has ended. */
+  heardFrom(session: Session, poll: number): void {
     for (const held of this.#held) {
-      held.unheard.delete(session)
+      if (poll <= (held.unheard.get(session) ?? -1)) session.answer()
+      else held.unheard.delete(session)
       if (held.unheard.size > 0) continue
       this.#held.delete(held)
       held.send()
@@ -137,9 +140,9 @@ export class Switchboard {
   /** A seat that lost its node gets its clock back, and one that did not must not. So the room has to know first. */
   #afterRollCall({ key, session }: Line, send: () => void): void {
     const others = [...this.#byMember.values()].filter((line) => line.key === key && line.session !== session)
-    const unheard = new Set(others.map((line) => line.session))
+    const unheard = new Map(others.map((line) => [line.session, line.session.polls]))
     if (unheard.size === 0) return send()
-    for (const other of unheard) other.answer()
+    for (const other of unheard.keys()) other.answer()
     this.#held.add({ unheard, send })
   }
 

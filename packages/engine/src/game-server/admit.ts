@@ -39,9 +39,10 @@ const catchUp = Effect.fnUntraced(function* (
   const member = seat === null ? undefined : room.seats[seat]!
   const { answer, updates, gone } = news(game, to, missed, { id: member?.command ?? 0, seat })!.delivery
   // Whatever else has been trimmed from the log, the member must know whether it is due.
+  const unsure = log !== undefined && log.from > after + 1 && updates.every(({ prompt }) => prompt === undefined)
   const prompt = { seq: seq - 1, players: [], events: [], prompt: Update.promptOf(game, room, to, engine.now()) }
   subscribers.add(to)
-  subscribers.send(parcel(to, answer, log !== undefined && log.from > after + 1 ? [...updates, prompt] : updates, gone))
+  subscribers.send(parcel(to, answer, unsure ? [...updates, prompt] : updates, gone))
   if (seat === null) ledger.announce()
   else if (member!.hold && !gone)
     yield* run(() => ledger.commit({ t: "resume", at: engine.now(), seat, member: to.member }))
