@@ -70,13 +70,16 @@ const storm = Effect.fnUntraced(function* (count: number) {
 
 const audit = Effect.gen(function* () {
   const tally = { finished: 0, right: 0, timeouts: 0 }
-  yield* Stream.runForEach((yield* History).everything, (recorded) =>
+  yield* Stream.runForEach(Replay.checkAll({ games, dialects }), ({ match, verdict }) =>
     Effect.sync(() => {
-      const { verdict } = Replay.check(recorded, { games, dialects })
-      if (recorded.match.end?.status === "finished") tally.finished++
+      if (match.end?.status === "finished") tally.finished++
       if (verdict.status === "right") tally.right++
-      else console.error(recorded.match.id, verdict.problems[0])
-      for (const event of recorded.events) {
+      else console.error(match.id, verdict.problems[0])
+    })
+  )
+  yield* Stream.runForEach((yield* History).everything, ({ events }) =>
+    Effect.sync(() => {
+      for (const event of events) {
         if (event.kind === "entry" && (event.entry as { t: string }).t === "timeout") tally.timeouts++
       }
     })

@@ -22,7 +22,9 @@ const idsOf = ({ matches }) => matches.map(({ match }) => match).toSorted()
 
 /** By room, the ids and hands with which each of its first four rounds began. */
 const deals = async (data: string) => {
-  const matches = await Effect.runPromise(Stream.runCollect(History.ofFolder(data).everything))
+  const history = History.ofFolder(data)
+  const withEvents = (match) => Effect.map(Stream.runCollect(history.events(match)), (events) => ({ match, events }))
+  const matches = await Effect.runPromise(Stream.runCollect(Stream.mapEffect(history.matches(), withEvents)))
   const dealsOf = ({ events }) => {
     let room: Room.Room | undefined
     const entries = events.filter(({ kind }) => kind === "entry")

@@ -8,7 +8,7 @@ import { Catalogue, summaryOf } from "./internal/Catalogue.ts"
 import { Folder } from "./internal/Folder.ts"
 import { eventsOf, everyMatch } from "./internal/follow.ts"
 import { failedTo, type JournalError } from "./JournalError.ts"
-import type { MatchEvent, MatchQuery, MatchSummary, RecordedMatch } from "./Match.ts"
+import type { MatchEvent, MatchPart, MatchQuery, MatchSummary } from "./Match.ts"
 
 /** No match has the id, or several begin with it. */
 export class MatchNotFound extends Data.TaggedError("MatchNotFound")<{
@@ -31,8 +31,8 @@ export interface HistoryReader {
   find(id: string): Effect.Effect<MatchSummary, JournalError | MatchNotFound>
   /** All that was recorded of one match, in order. */
   events(match: MatchSummary): Stream.Stream<MatchEvent, JournalError>
-  /** Every match with its events, in one pass and in no set order. */
-  readonly everything: Stream.Stream<RecordedMatch, JournalError>
+  /** Every match's events, in one pass. The parts of one match come in order, with those of others between them. */
+  readonly everything: Stream.Stream<MatchPart, JournalError>
 }
 
 const ofFolder = (data: string): HistoryReader => {

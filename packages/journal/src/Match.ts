@@ -47,9 +47,12 @@ export interface NodeEvent {
 
 export type MatchEvent = EntryEvent | ConnectionEvent | NodeEvent
 
-export interface RecordedMatch {
+/** The next of a match's events. */
+export interface MatchPart {
   readonly match: MatchSummary
   readonly events: ReadonlyArray<MatchEvent>
+  /** Whether the match has no more. */
+  readonly last: boolean
 }
 
 /** Names are the same whatever their letter case, however their accents were typed, and with `_` for a space. */

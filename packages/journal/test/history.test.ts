@@ -51,7 +51,14 @@ it("tells the same story from plain segments, from the archive, and in one pass"
   expect(gunzipSync(readFileSync(folder.compressed(1))).toString()).toBe(first)
   expect(await readAll(data)).toEqual(plain)
   const everything = await collect(History.ofFolder(data).everything)
-  expect(everything.toSorted((a, b) => ids.indexOf(a.match.id) - ids.indexOf(b.match.id))).toEqual(plain)
+  const partsOf = (id: string) => everything.filter(({ match }) => match.id === id)
+  expect(everything.filter(({ last }) => last)).toHaveLength(ids.length)
+  for (const { match, events } of plain) {
+    expect(partsOf(match.id).flatMap((part) => part.events)).toEqual(events)
+    expect(partsOf(match.id).at(-1)).toMatchObject({ match, last: true })
+  }
+  // The long match is not held until its end.
+  expect(partsOf(ids[0]!).length).toBeGreaterThan(3)
 })
 
 it("lists by game, player, time and recency", async () => {

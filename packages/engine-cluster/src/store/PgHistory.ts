@@ -147,7 +147,8 @@ const make = (sql: SqlClient): HistoryReader => {
       ),
     everything: Stream.mapEffect(
       rows({}),
-      (row) => Effect.map(Stream.runCollect(entriesOf(row)), (events) => ({ match: summaryOf(row), events })),
+      (row) =>
+        Effect.map(Stream.runCollect(entriesOf(row)), (events) => ({ match: summaryOf(row), events, last: true })),
       { concurrency: 4 }
     )
   }

@@ -4,7 +4,7 @@ import type { ConnectionEvent, EntryEvent, MatchEnd, MatchEvent, MatchSummary } 
 import type { Start } from "../room/Entry.ts"
 import { changesHands, reduce, type Transition } from "../room/reduce.ts"
 import * as Room from "../room/Room.ts"
-import { type Course, Exchange } from "./Exchange.ts"
+import { type Course, Exchange, type Passage } from "./Exchange.ts"
 import { isMatchEntry } from "./storedEntry.ts"
 import * as Wire from "./Wire.ts"
 
@@ -40,13 +40,13 @@ const describe = ({ status, winners, reason }: MatchEnd, players: ReadonlyArray<
 export class Audit {
   readonly #match: MatchSummary
   readonly #rules: Rules
-  readonly #transitions: Array<Transition> = []
   readonly #course: Course | undefined
   readonly #problems: Array<Problem> = []
   readonly #exchanges = new Map<number, Exchange>()
   /** By seat: its latest connection, and the transitions with which a connection is about to take it. */
   readonly #holders = new Map<number, Exchange>()
-  readonly #arrivals = new Map<number, Array<number>>()
+  readonly #arrivals = new Map<number, Array<Passage>>()
+  #inputs = 0
   #unchecked: string | undefined
   /** Set once the record has parted from the rules, so that nothing later can be judged. */
   #derailed = false
@@ -56,7 +56,7 @@ export class Audit {
     const cutShort = match.end?.status === "interrupted" || match.end?.status === "failed"
     this.#match = match
     this.#rules = rules
-    this.#course = game && { game, transitions: this.#transitions, cutShort }
+    this.#course = game && { game, latest: undefined, cutShort }
     if (!game) this.#unchecked = `The rules of ${match.game} are not at hand`
   }
 
@@ -65,10 +65,11 @@ export class Audit {
     if (event.kind === "damaged") this.#derail(event.at, "A record of the match cannot be read")
     if (!this.#course || this.#unchecked !== undefined || this.#derailed) return undefined
     try {
-      if (event.kind === "entry") return this.#entry(this.#course.game, event)
+      if (event.kind === "entry") return this.#entry(this.#course, event)
       if ("connection" in event) {
         if (!event.unordered) this.#record(this.#course, event)
       } else {
+        for (const exchange of this.#exchanges.values()) exchange.stopListening()
         this.#holders.clear()
         this.#arrivals.clear()
       }
@@ -84,15 +85,16 @@ export class Audit {
     const judged = this.#unchecked === undefined && !this.#derailed
     const last = judged ? this.#compareEndings() : undefined
     const problems = last === undefined ? this.#problems : [...this.#problems, { at, text: last }]
-    const inputs = this.#transitions.length
+    const inputs = this.#inputs
     const lines = [...this.#exchanges.values()].reduce((sum, exchange) => sum + exchange.lines, 0)
     if (problems.length > 0) return { status: "wrong", problems, inputs, lines }
     if (this.#unchecked === undefined) return { status: "right", problems, inputs, lines }
     return { status: "unchecked", problems: [{ at, text: this.#unchecked }], inputs, lines }
   }
 
-  #entry(game: Game.Any, { at, seq, entry }: EntryEvent): Transition | undefined {
-    const last = this.#transitions.at(-1)
+  #entry(course: Course, { at, seq, entry }: EntryEvent): Transition | undefined {
+    const { game } = course
+    const last = course.latest?.transition
     if (!isMatchEntry(entry)) return this.#derail(at, `Input ${seq} is not one that a match can have`)
     if (last ? seq !== last.seq + 1 || entry.t === "start" : entry.t !== "start") {
       return this.#derail(at, `An input is missing or repeated before input ${seq}`)
@@ -106,8 +108,11 @@ export class Audit {
     }
     if (entry.t === "move") this.#blame(at, entry.seat, this.#holders.get(entry.seat)?.moved(entry.move))
     if (entry.t === "timeout") this.#blame(at, entry.seat, this.#timedOut(transition.before, entry.seat, entry.at))
-    this.#expectConnections(transition)
-    this.#transitions.push(transition)
+    const passage: Passage = { transition, next: undefined }
+    if (course.latest) course.latest.next = passage
+    course.latest = passage
+    this.#inputs++
+    this.#expectConnections(passage)
     return transition
   }
 
@@ -129,16 +134,16 @@ export class Audit {
     return this.#holders.get(seat)?.timedOut(room)
   }
 
-  #expectConnections(transition: Transition): void {
+  #expectConnections(passage: Passage): void {
+    const { transition } = passage
     const { entry, before } = transition
-    const position = this.#transitions.length
     if (entry.t === "start") {
       // A stranded seat's own connection may yet come back, but a dropped one's cannot.
-      const reachable = Room.seatsWhere(before, ({ hold }) => hold === null || hold.stopsClocks)
-      for (const seat of reachable) this.#arrivals.set(seat, [position])
+      const reachable = Room.seatsWhere(before, ({ bot, hold }) => !bot && (hold === null || hold.stopsClocks))
+      for (const seat of reachable) this.#arrivals.set(seat, [passage])
     } else if (entry.t === "resume" && changesHands(transition, entry.seat)) {
       const earlier = before.seats[entry.seat]?.hold ? undefined : this.#arrivals.get(entry.seat)
-      this.#arrivals.set(entry.seat, [...(earlier ?? []), position])
+      this.#arrivals.set(entry.seat, [...(earlier ?? []), passage])
       this.#holders.delete(entry.seat)
     } else if (entry.t === "drop") this.#arrivals.delete(entry.seat)
   }
@@ -158,7 +163,7 @@ export class Audit {
     if (arrival !== undefined) {
       exchange.takeSeat(arrival)
       if (this.#arrivals.get(seat)?.length === 0) this.#holders.set(seat, exchange)
-    } else if (!this.#transitions.at(-1)?.ending) {
+    } else if (!course.latest?.transition.ending) {
       // After the end, a player may come back to see the result.
       this.#blame(at, seat, "had its seat taken by a connection that no input admits")
     }
@@ -166,7 +171,7 @@ export class Audit {
 
   #compareEndings(): string | undefined {
     const { end, players } = this.#match
-    const last = this.#transitions.at(-1)
+    const last = this.#course?.latest?.transition
     if (!last) return "None of the match's inputs is in the journal"
     // A node that cannot run a match's rules any more ends it without an input.
     if (!end || (!last.ending && this.#course?.cutShort)) return undefined

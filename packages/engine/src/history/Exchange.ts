@@ -6,10 +6,16 @@ import type { Room } from "../room/Room.ts"
 import * as Update from "../room/Update.ts"
 import type { AskedMove, Owed, Wire } from "./Wire.ts"
 
+/** A transition and those after it. Each reader holds its own place, so what all have passed can be collected. */
+export interface Passage {
+  readonly transition: Transition
+  next: Passage | undefined
+}
+
 /** The match so far, which the audit adds to. */
 export interface Course {
   readonly game: Game.Any
-  readonly transitions: ReadonlyArray<Transition>
+  latest: Passage | undefined
   /** Whether the journal says that it ended with no result. */
   readonly cutShort: boolean
 }
@@ -35,9 +41,9 @@ export class Exchange {
   readonly seat: number
   readonly #course: Course
   readonly #wire: Wire
-  /** The transition with which it took the seat, and the next that it is to hear of. */
-  #first: number | undefined
-  #next = Infinity
+  /** Where it took the seat, until it has heard of that. From then on, the last that it has heard of. */
+  #arrival: Passage | undefined
+  #heard: Passage | undefined
   #owed: Array<Owed> = []
   #prompted: number | undefined
   #asked: Array<Asked> = []
@@ -52,9 +58,15 @@ export class Exchange {
     this.#knowsEveryMove = !wire.typesAhead
   }
 
-  takeSeat(transition: number): void {
-    this.#first = this.#next = transition
+  takeSeat(arrival: Passage): void {
+    this.#arrival = arrival
     this.#listening = true
+  }
+
+  /** It is owed no more. */
+  stopListening(): void {
+    this.#arrival = this.#heard = undefined
+    this.#listening = false
   }
 
   record({ kind, text, at }: ConnectionEvent): Finding {
@@ -63,10 +75,10 @@ export class Exchange {
     else if (kind === "out") return this.#sent(text)
     else if (kind === "refused") return this.#refused(text)
     else if (kind === "late" && this.#asked.length > 0) this.#asked.at(-1)!.late = true
-    else if (kind === "close") this.#listening = false
+    else if (kind === "close") this.stopListening()
     else if (kind === "unseat") {
       const missing = this.#listening ? this.#stillOwed() : undefined
-      this.#listening = false
+      this.stopListening()
       if (missing && !this.#course.cutShort) return `was never sent: ${missing.forms[0]}`
     }
     return undefined
@@ -90,7 +102,7 @@ export class Exchange {
     const move = this.#wire.moveIn(line)
     if (!this.#wire.typesAhead) this.#asked = []
     if (!move) return
-    const knowing = this.#listening && !this.#stillOwed() ? this.#course.transitions.at(-1)?.room : undefined
+    const knowing = this.#listening && !this.#stillOwed() ? this.#course.latest?.transition.room : undefined
     this.#asked.push({ move: move.move, turn: move.turn, at, late: false, knowing })
   }
 
@@ -105,14 +117,14 @@ export class Exchange {
       if (owed?.optional) continue
       if (this.#course.cutShort && this.#wire.isFarewell(line)) return undefined
       // Every later line might differ too, and would say nothing new.
-      this.#listening = false
+      this.stopListening()
       return `was sent "${line}", but the rules give ${owed ? `"${owed.forms[0]}"` : "nothing"}`
     }
   }
 
   #refused(reason: string): Finding {
     const asked = this.#asked.shift()
-    const room = this.#course.transitions.at(-1)?.room
+    const room = this.#course.latest?.transition.room
     if (!asked?.knowing || !room || !this.#listening || this.#wire.typesAhead) return undefined
     const turn = room.due[this.seat]?.turn
     const wasDue = turn === asked.knowing.due[this.seat]?.turn && (asked.turn ?? turn) === turn
@@ -147,11 +159,11 @@ export class Exchange {
 
   /** Works out the lines of one more transition, if there is one for this connection. */
   #catchUp(): boolean {
-    const { game, transitions } = this.#course
-    const transition = transitions[this.#next]
-    if (!transition || (this.#next !== this.#first && takesSeatAway(transition, this.seat))) return false
-    this.#next++
-    const update = Update.of(game, transition, { seat: this.seat, views: this.#wire.views })
+    const passage = this.#arrival ?? this.#heard?.next
+    if (!passage || (!this.#arrival && takesSeatAway(passage.transition, this.seat))) return false
+    this.#arrival = undefined
+    this.#heard = passage
+    const update = Update.of(this.#course.game, passage.transition, { seat: this.seat, views: this.#wire.views })
     if (!update) return true
     this.#owed.push(...this.#wire.owed(update, { seat: this.seat, prompted: this.#prompted }))
     this.#prompted = update.prompt?.turn ?? this.#prompted

@@ -6,8 +6,8 @@ import {
   History,
   type JournalError,
   type MatchEvent,
+  type MatchPart,
   type MatchSummary,
-  type RecordedMatch,
   Token
 } from "@croupier/journal"
 import * as Stream from "effect/Stream"
@@ -119,12 +119,18 @@ export const transcript = (match: MatchSummary, seat: number): Stream.Stream<Lin
     )
   )
 
-export const check = ({ match, events }: RecordedMatch, rules: Rules): Checked => {
-  const audit = new Audit(match, rules)
-  for (const event of events) audit.take(event)
-  return { _tag: "Checked", match, verdict: audit.verdict() }
-}
-
 /** Checks every match, in one pass over the history. One that is still in play is checked as far as it has got. */
 export const checkAll = (rules: Rules): Stream.Stream<Checked, JournalError, History> =>
-  Stream.unwrap(History.useSync(({ everything }) => Stream.map(everything, (recorded) => check(recorded, rules))))
+  Stream.unwrap(
+    History.useSync(({ everything }) => {
+      const audits = new Map<string, Audit>()
+      const check = ({ match, events, last }: MatchPart): Array<Checked> => {
+        const audit = audits.get(match.id) ?? new Audit(match, rules)
+        for (const event of events) audit.take(event)
+        if (last) audits.delete(match.id)
+        else audits.set(match.id, audit)
+        return last ? [{ _tag: "Checked", match, verdict: audit.verdict() }] : []
+      }
+      return Stream.flattenIterable(Stream.map(everything, check))
+    })
+  )

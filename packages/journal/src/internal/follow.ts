@@ -1,5 +1,5 @@
 /** Sorts a segment's records into the matches that they belong to. */
-import type { MatchEvent, RecordedMatch } from "../Match.ts"
+import type { MatchEvent, MatchPart } from "../Match.ts"
 import type { Tapped } from "../Writer.ts"
 import { readSegment } from "./archive.ts"
 import { type Catalogue, summaryOf } from "./Catalogue.ts"
@@ -24,9 +24,8 @@ interface Place {
   readonly protocol: string
 }
 
-interface Step {
+interface Step extends Tapped {
   readonly order: number
-  readonly record: Tapped
 }
 
 interface Traced {
@@ -94,7 +93,7 @@ class Router {
     if (!described) return
     const [id] = stored
     const { kind } = described
-    const step: Step = { order, record: { at, connection: id, kind, text: described.text } }
+    const step: Step = { order, at, connection: id, kind, text: described.text }
     let connection = this.#connections.get(id)
     if (!connection) this.#connections.set(id, (connection = { place: undefined, stage: "between", approach: [] }))
 
@@ -119,8 +118,12 @@ class Router {
   }
 }
 
-const deliver = (place: Place | undefined, { order, record }: Step): void =>
-  void place?.followed?.events.push({ order, event: { ...record, seat: place.seat, protocol: place.protocol } })
+// A literal, since adding fields to a spread would take a tenth of a whole check.
+const deliver = (place: Place | undefined, { order, at, connection, kind, text }: Step): void =>
+  void place?.followed?.events.push({
+    order,
+    event: { at, connection, kind, text, seat: place.seat, protocol: place.protocol }
+  })
 
 const takeEvents = (followed: Followed): Array<MatchEvent> =>
   followed.events
@@ -168,8 +171,8 @@ export async function* eventsOf(catalogue: Catalogue, id: string): AsyncGenerato
   yield takeEvents(followed)
 }
 
-/** Every match, each as soon as no later segment can add to it. */
-export async function* everyMatch(catalogue: Catalogue): AsyncGenerator<Array<RecordedMatch>> {
+/** Every match's events, a segment's worth at a time. */
+export async function* everyMatch(catalogue: Catalogue): AsyncGenerator<Array<MatchPart>> {
   const router = new Router()
   const segments = await catalogue.segments()
   const followFrom = async (segment: number | undefined): Promise<void> => {
@@ -180,10 +183,11 @@ export async function* everyMatch(catalogue: Catalogue): AsyncGenerator<Array<Re
     const next = segments[position + 1]
     await followFrom(next)
     scan((await readSegment(catalogue.folder, segment)) ?? Buffer.alloc(0), {}, router.route)
-    const complete = [...router.followed.values()].filter(
-      ({ match }) => next === undefined || lastSegmentOf(match) < next
-    )
-    for (const followed of complete) router.forget(followed)
-    yield complete.map((followed) => ({ match: summaryOf(followed.match), events: takeEvents(followed) }))
+    yield [...router.followed.values()].flatMap((followed) => {
+      const last = next === undefined || lastSegmentOf(followed.match) < next
+      if (last) router.forget(followed)
+      else if (followed.events.length === 0) return []
+      return { match: summaryOf(followed.match), events: takeEvents(followed), last }
+    })
   }
 }

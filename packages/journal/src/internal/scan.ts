@@ -60,10 +60,10 @@ type Visit = (record: StoredRecord, at: number) => void
 export const scan = (bytes: Buffer, selection: Selection, visit: Visit): void => {
   const subject = selection.subjects ? [...selection.subjects].join("|") : "\\d+"
   const kind = selection.kinds ? `"(?:${selection.kinds.join("|")})"` : ""
-  const about = selection.about === undefined ? "" : `,${literally(JSON.stringify(selection.about))}`
+  const named = selection.about === undefined ? "" : `,${JSON.stringify(selection.about)}`
   const node = (selection.orNode ?? []).map((name) => `|0,"${name}"`).join("")
-  const pattern = new RegExp(`^\\[(?:0,"tick",${node}|(?:${subject}),${kind}${about})`, "gm")
-  for (const piece of pieces(bytes)) scanPiece(piece, pattern, visit)
+  const pattern = new RegExp(`^\\[(?:0,"tick",${node}|(?:${subject}),${kind}${literally(named)})`, "gm")
+  for (const piece of pieces(bytes)) if (node !== "" || piece.includes(named)) scanPiece(piece, pattern, visit)
 }
 
 const scanPiece = (bytes: Buffer, pattern: RegExp, visit: Visit): void => {
