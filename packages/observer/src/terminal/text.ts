@@ -48,10 +48,18 @@ const coloured = (span: Span): string => {
 export const paint = (line: Line, colours: boolean): string =>
   (colours ? line.map(coloured).join("") : printable(rawText(line))).trimEnd()
 
+/** Text that waits for the end of a long table would be copied by every collection until then. */
+const longestWrite = 32 * 1024
+
 export const print = (stream: NodeJS.WriteStream, lines: Iterable<Line>): void => {
   const colours = hasColours(stream)
   let text = ""
-  for (const line of lines) text += `${paint(line, colours)}\n`
+  for (const line of lines) {
+    text += `${paint(line, colours)}\n`
+    if (text.length < longestWrite) continue
+    stream.write(text)
+    text = ""
+  }
   if (text !== "") stream.write(text)
 }
 
