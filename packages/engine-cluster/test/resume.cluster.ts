@@ -2,6 +2,7 @@
 import { Rooms, Settings, Shutdown } from "@croupier/engine"
 import { ticTacToe } from "@croupier/games"
 import { Token } from "@croupier/journal"
+import { Sys } from "@croupier/otp"
 import { Result } from "effect"
 import { afterAll, beforeAll, expect, it } from "vitest"
 import { Postgres } from "../../cluster/test/support/Postgres.ts"
@@ -26,6 +27,7 @@ const gatewayTo = async (node) => {
   const poll = async () => JSON.parse(await node.run(hall.poll(session, polls++)))
   return {
     poll,
+    close: () => node.run(hall.close(session)),
     attach: (member, intent) => {
       const request = { _tag: "Attach", member, intent, views: false, after: null }
       return node.run(hall.send(session, batches, JSON.stringify([{ link: ++batches, key, request }])))
@@ -48,21 +50,37 @@ const dueElsewhere = async () => {
   await node.join("o", "tic-tac-toe den")
   await old.prompt()
   await node.advance(500)
-  const heir = await gatewayTo(node)
-  await heir.attach("x again", { _tag: "Resume", token })
-  return { old, heir }
+  const resume = async () => {
+    const heir = await gatewayTo(node)
+    await heir.attach("x again", { _tag: "Resume", token })
+    return heir
+  }
+  return { node, old, resume }
 }
 
 it("gives the time left to a seat whose node still answers", async () => {
-  const { old, heir } = await dueElsewhere()
+  const { old, resume } = await dueElsewhere()
+  const heir = await resume()
   await old.poll()
   await old.poll()
   expect((await heir.prompt()).ms).toBe(1500)
 })
 
 it("gives a whole clock although the lost node's last poll comes in after the RESUME", async () => {
-  const { old, heir } = await dueElsewhere()
+  const { old, resume } = await dueElsewhere()
+  const heir = await resume()
   await old.poll()
+  expect((await heir.prompt()).ms).toBe(2000)
+})
+
+it("gives a whole clock although the room has yet to read the lost node's last request", async () => {
+  const { node, old, resume } = await dueElsewhere()
+  const [room] = node.processes(key)
+  await node.run(Sys.suspend(room))
+  await old.attach("x", { _tag: "Return" })
+  await old.close()
+  const heir = await resume()
+  await node.run(Sys.resume(room))
   expect((await heir.prompt()).ms).toBe(2000)
 })
 

@@ -100,6 +100,12 @@ export class Subscribers {
     return undefined
   }
 
+  /** A relay may have died before it was added, and then its `Down` comes behind later requests. */
+  reaches(member: string): boolean {
+    const subscriber = this.get(member)
+    return subscriber !== undefined && (!subscriber.relayed || Process.isAliveUnsafe(subscriber.pid))
+  }
+
   watchedBy(monitor: Monitor): Subscriber | undefined {
     return this.list.find((subscriber) => subscriber.monitor === monitor)
   }

@@ -101,7 +101,7 @@ export const admit = (around: Surroundings, ledger: Ledger, request: Attaching):
       if (seat === undefined) return deny(around, request)
       const resume = (): Work => ledger.commit({ t: "resume", at: engine.now(), seat, member }, enter(seat))
       const { id, hold } = room.seats[seat]!
-      if (hold || subscribers.get(id) || Room.phase(room) !== "playing") return resume()
+      if (hold || subscribers.reaches(id) || Room.phase(room) !== "playing") return resume()
       // It is back before the muster has found that it went with its node, and is owed a whole clock all the same.
       return Effect.andThen(
         run(() => ledger.commit({ t: "strand", at, seats: [seat] })),
