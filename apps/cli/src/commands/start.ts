@@ -16,6 +16,7 @@ import { fail } from "../Failure.ts"
 import * as Flags from "../flags.ts"
 import { portFailure } from "../portFailure.ts"
 import { nextSignal } from "../Signals.ts"
+import { collectSeldom } from "../start/heap.ts"
 import { localAddress, readyMessage } from "../start/ready.ts"
 import { webFlags, webOptions } from "../start/webFlags.ts"
 
@@ -128,6 +129,7 @@ export const command = Command.make(
         readyMessage(server, { featured: (games[0] ?? loveLetter).name, games: names, data, demo, web })
       )
       if (given.verbose) yield* showLines
+      yield* collectSeldom
       const playing = yield* Effect.forkChild(bots)
       const received = yield* Fiber.join(signal)
       yield* Fiber.interrupt(playing)
